@@ -1,0 +1,28 @@
+/** A webhook that changes nothing: 401 for its signature, 400 for its body. */
+export class BadWebhook extends Error {
+  readonly status: 400 | 401;
+
+  constructor(status: 400 | 401, message: string) {
+    super(message);
+    this.status = status;
+  }
+}
+
+/**
+ * `later`: the service did nothing and may do it another time (a rate limit, a rejected token).
+ * `unsure`: it may have acted (a dropped connection, a time-out, a 5xx).
+ * `never`: this request cannot succeed (a deleted thread, a refused body).
+ */
+export type ServiceErrorKind = "later" | "unsure" | "never";
+
+/** Every service's failures, in three kinds. The message is shown to people, so it holds no credential. */
+export class ServiceError extends Error {
+  readonly kind: ServiceErrorKind;
+  readonly retryAfterMs: number | undefined;
+
+  constructor(kind: ServiceErrorKind, message: string, retryAfterMs?: number) {
+    super(message);
+    this.kind = kind;
+    this.retryAfterMs = retryAfterMs;
+  }
+}

@@ -1,0 +1,85 @@
+import * as z from "zod";
+
+/** The repository that `npm start -- --repo PATH` offers. It lives on the machine, and its results stay there. */
+export const LOCAL_REPOSITORY = "local";
+
+/** The most text in one result. A command's whole output stays on the machine, for `output` to read. */
+export const MAX_RESULT_BYTES = 50 * 1024;
+export const MAX_FILE_BYTES = 1024 * 1024;
+export const MAX_TIMEOUT_MS = 6 * 3600_000;
+
+export const Id = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/);
+export const RepositoryName = z.string().regex(/^(local|[a-z0-9][\w-]*\/(?!\.\.?$)[\w.-]+)$/);
+const Ref = z.string().regex(/^[^-\s][^\s~^:?*[\\]*$/);
+
+export const Checkout = z.object({
+  repository: RepositoryName,
+  /** The Ticket's branch. If the remote has it, work starts from there. It can change when a Ticket resumes. */
+  branch: Ref,
+  /** Otherwise work starts from this ref, such as `refs/pull/7/head`, or else from the remote's HEAD. */
+  start: Ref.optional(),
+});
+
+/** Sent with every job, so that the daemon can make the workspace whenever it finds none. */
+export const Workspace = z.object({
+  ticket: Id,
+  /** Who the work is for, as the machine's log and the commits name them. */
+  requester: z.string().max(200),
+  /** With one checkout commands start in it; with several, or none, in the folder above. */
+  checkouts: z.array(Checkout).max(10),
+  /** The password for `<deployment>/git/<owner>/<name>.git`, with the Ticket's id as the user. */
+  gitPassword: z.string().max(200),
+  /** The machine's owner asked to start from their checkout, uncommitted changes included. */
+  fromCheckout: z.boolean(),
+  /** False for code from a fork: it gets no secrets and shares no writable cache. */
+  trusted: z.boolean(),
+});
+
+const path = z.string().min(1).max(4096);
+const lines = { offset: z.int().min(1).optional(), limit: z.int().min(1).optional() };
+const repository = RepositoryName;
+
+export const Operation = z.discriminatedUnion("op", [
+  z.object({ op: z.literal("run"), command: z.string().max(100_000), timeoutMs: z.int().min(1).max(MAX_TIMEOUT_MS) }),
+  z.object({ op: z.literal("read"), path, ...lines }),
+  z.object({
+    op: z.literal("write"),
+    path,
+    content: z.string().max(2 * MAX_FILE_BYTES),
+    encoding: z.enum(["utf8", "base64"]).optional(),
+  }),
+  z.object({ op: z.literal("edit"), path, old: z.string().min(1), new: z.string() }),
+  /** Lines of a job's whole output, running or ended: a range, or those that hold `find`. */
+  z.object({ op: z.literal("output"), job: Id, find: z.string().optional(), ...lines }),
+  /** A file as it is on the remote's default branch. Empty output when there is none. */
+  z.object({ op: z.literal("show"), repository, path }),
+  /** Lists the commits and changed files that are neither pushed nor delivered. Empty output when there are none. */
+  z.object({ op: z.literal("unpublished"), repository }),
+  /**
+   * Commits what is uncommitted with `message`, then pushes HEAD to the Ticket's branch, never by force. For the local
+   * repository it delivers the branch there instead. `commit` in the result is HEAD, or absent if the Ticket has no
+   * commit of its own, in which case nothing was pushed.
+   */
+  z.object({ op: z.literal("push"), repository, message: z.string().max(2000) }),
+]);
+
+export const Job = z.object({ id: Id, workspace: Workspace, operation: Operation });
+
+export const JobResult = z.object({
+  /** `lost`: it began, and the daemon died before it ended. `refused`: it never began; `output` says why. */
+  status: z.enum(["ok", "failed", "timeout", "stopped", "lost", "refused"]),
+  exitCode: z.int().optional(),
+  output: z.string().max(MAX_RESULT_BYTES + 2000),
+  durationMs: z.number(),
+  commit: z.string().max(64).optional(),
+  /** A file that `read` found to be an image. */
+  image: z.object({ mediaType: z.string().max(50), base64: z.string().max(1.5 * MAX_FILE_BYTES) }).optional(),
+  /** Commands with which the machine's owner can allow what the sandbox blocked. */
+  allow: z.array(z.string().max(500)).max(10).optional(),
+});
+
+export type Checkout = z.infer<typeof Checkout>;
+export type Workspace = z.infer<typeof Workspace>;
+export type Operation = z.infer<typeof Operation>;
+export type Job = z.infer<typeof Job>;
+export type JobResult = z.infer<typeof JobResult>;
