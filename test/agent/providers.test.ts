@@ -1,4 +1,5 @@
 import { describe, expect, test } from "vitest";
+import * as z from "zod";
 import { createModel } from "../../src/agent/model.ts";
 import { MODES } from "../stand-ins/model-modes.ts";
 import { until } from "../support/until.ts";
@@ -96,6 +97,18 @@ describe.each(modes)("%s", (mode) => {
     await expect(model.complete(prompt([picture]))).rejects.toMatchObject({ kind: "image" });
   });
 
+  test("takes a schema that zod wrote", async () => {
+    const { model, server } = await setUp(() => ({ content: "Done" }), { mode });
+    const edits = z.array(z.object({ kind: z.literal("add"), line: z.int().positive().nullable() }));
+    const parameters = z.toJSONSchema(z.object({ edits, env: z.record(z.string(), z.string()).optional() }));
+    await model.complete(prompt(undefined, { tools: [{ type: "function", function: { name: "edit", parameters } }] }));
+    const sent = server.calls[0].body.tools[0].function.parameters;
+    expect(sent).toMatchObject({
+      required: ["edits"],
+      properties: { edits: { items: { required: ["kind", "line"] } } },
+    });
+  });
+
   test("estimates usage that is not given", async () => {
     const { model } = await setUp(() => ({ content: "word ".repeat(100), usage: null }), { mode });
     const { usage } = await model.complete(prompt([user("word ".repeat(1000))]));
@@ -103,8 +116,12 @@ describe.each(modes)("%s", (mode) => {
     expect(usage.output).toBeGreaterThan(100);
   });
 
-  test.runIf(MODES[mode].key)("a wrong key is an outage", async () => {
+  if (!MODES[mode].key) return;
+  test("a wrong key is an outage", async () => {
     const { model } = await setUp(() => ({}), { mode }, { OPENAI_API_KEY: "wrong" });
-    await expect(model.complete(prompt())).rejects.toMatchObject({ kind: "outage", message: /key/ });
+    await expect(model.complete(prompt())).rejects.toMatchObject({
+      kind: "outage",
+      message: expect.stringContaining("key"),
+    });
   });
 });

@@ -66,6 +66,7 @@ export const MODES = {
   },
   gemini: {
     ...hosted,
+    unknownKeywords: /"(\$schema|additionalProperties|const|exclusiveMinimum|propertyNames)":/,
     key: [400, "API key not valid. Please pass a valid API key."],
     overflow: [400, "The input token count exceeds the maximum number of tokens allowed."],
     wholeCalls: (thought, index) => (index ? {} : { extra_content: { google: { thought_signature: thought } } }),

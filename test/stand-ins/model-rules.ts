@@ -16,6 +16,7 @@ export function refusalOf({ body, raw, text, tokens, traits, issued, model }) {
     (text.includes("\\ud") && LONE_SURROGATE.test(text) && "Invalid JSON: lone surrogate") ||
     (traits.responses && responsesRefusal(raw)) ||
     toolsRefusal(body.tools) ||
+    (traits.unknownKeywords?.test(JSON.stringify(body.tools ?? [])) && "Unknown name in function parameters") ||
     messagesRefusal(body, traits, issued);
   if (reason) return { status: 400, reason };
   const images = body.messages.flatMap(({ content }) => content?.filter?.((part) => part.type === "image_url") ?? []);

@@ -15,6 +15,8 @@ export interface Provider {
   truncates?: boolean;
   body?(model: string, conversation: string): object;
   headers?(conversation: string): Record<string, string>;
+  /** It takes only a subset of JSON Schema. */
+  plainSchemas?: boolean;
   /** What an assistant turn must hold when it has nothing of its own there. */
   turn?: { content?: string; reasoning_content?: string };
   /** What the first call of another model's turn must hold. */
@@ -57,6 +59,7 @@ const providers = {
     url: "https://generativelanguage.googleapis.com/v1beta/openai",
     models: both("gemini-3.8-flash"),
     roomy: true,
+    plainSchemas: true,
     foreignCall: { extra_content: { google: { thought_signature: "skip_thought_signature_validator" } } },
   },
   "workers-ai": {

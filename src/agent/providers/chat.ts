@@ -1,10 +1,11 @@
 import type { CompletionUsage } from "openai/resources/completions";
 import type { Counts } from "../prices.ts";
-import type { Prompt } from "../types.ts";
+import type { Prompt, ToolSpec } from "../types.ts";
 import type { Provider } from "./catalog.ts";
 import { cutShort } from "./errors.ts";
 import type { Turn } from "./history.ts";
 import { type Draft, type KeptCall, MAX_CALLS, MAX_REPLY_CHARS } from "./reply.ts";
+import { plainSchema } from "./schema.ts";
 import type { Target } from "./targets.ts";
 
 interface CallDelta {
@@ -52,12 +53,16 @@ export function request(target: Target, history: Turn[], { tools, conversation }
   return {
     model: target.model,
     messages: history.map((turn) => toMessage(turn, target.provider)),
-    ...(tools.length > 0 && { tools }),
+    ...(tools.length > 0 && { tools: target.provider.plainSchemas ? tools.map(toPlainTool) : tools }),
     max_tokens: target.maxOutputTokens,
     stream: true,
     stream_options: { include_usage: true },
     ...target.provider.body?.(target.model, conversation),
   };
+}
+
+function toPlainTool({ type, function: { name, description, parameters } }: ToolSpec): ToolSpec {
+  return { type, function: { name, description, parameters: parameters && plainSchema(parameters) } };
 }
 
 function toMessage(turn: Turn, provider: Provider): object {
@@ -137,6 +142,6 @@ function counts(usage: NonNullable<Chunk["usage"]>, reused: number | undefined, 
     written: usage.prompt_tokens_details?.cache_write_tokens,
     // Gemini counts thinking only in the total.
     output: Math.max(usage.completion_tokens, usage.total_tokens - usage.prompt_tokens || 0),
-    cost: provider.reseller && usage.cost !== undefined ? Math.round(usage.cost * 1e6) : undefined,
+    cost: provider.reseller && typeof usage.cost === "number" ? Math.round(usage.cost * 1e6) : undefined,
   };
 }

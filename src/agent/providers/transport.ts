@@ -79,9 +79,9 @@ export async function* events<Event>(client: Client, call: Call): AsyncGenerator
     const response = await client.post(call.path, { body, headers, stream: true, signal: stop.signal }).asResponse();
     const watched = new Response(response.body?.pipeThrough(watch, { signal: stop.signal }), response);
     if (response.headers.get("content-type")?.startsWith("application/json")) {
-      const whole = await watched.json<Event & { error?: object }>();
+      const whole = await watched.json<{ error?: object }>();
       if (whole.error) throw new APIError(undefined, whole.error, undefined, response.headers);
-      yield whole;
+      yield whole as Event;
     } else {
       yield* Stream.fromSSEResponse<Event>(watched, new AbortController(), client);
     }
