@@ -125,3 +125,8 @@ describe.each(modes)("%s", (mode) => {
     });
   });
 });
+
+test("images that Ollama counts as few tokens are not taken for a truncated prompt", async () => {
+  const { model } = await setUp(() => ({ content: "Dots", usage: { input: 1400 } }), { mode: "ollama" });
+  expect((await model.complete(prompt(Array(5).fill(picture)))).reply.content).toBe("Dots");
+});

@@ -4,7 +4,7 @@ import { estimateTokens } from "../tokens.ts";
 import { ModelError, type Prompt, type Reply, type Usage } from "../types.ts";
 import * as chat from "./chat.ts";
 import { classify } from "./errors.ts";
-import { historyFor, wellFormed } from "./history.ts";
+import { historyFor, type Turn, textOf, wellFormed } from "./history.ts";
 import { type Draft, toReply } from "./reply.ts";
 import * as responses from "./responses.ts";
 import type { Target } from "./targets.ts";
@@ -28,16 +28,17 @@ export async function attempt(target: Target, prompt: Prompt): Promise<{ reply: 
     prompt.signal?.throwIfAborted();
     throw classify(error, prompt);
   });
-  const estimateInput = () => estimateTokens([history, prompt.tools]);
-  const counts = settle(draft, estimateInput);
-  if (
-    provider.truncates &&
-    counts.input >= TRUNCATED_FROM_TOKENS &&
-    counts.input < estimateInput() * TRUNCATED_BELOW_SHARE
-  ) {
+  const counts = settle(draft, () => estimateTokens([history, prompt.tools]));
+  if (provider.truncates && wasTruncated(history, counts.input)) {
     throw new ModelError("overflow", "Ollama dropped part of the request. Set OLLAMA_CONTEXT_LENGTH to 64000 or more.");
   }
   return { reply: toReply(draft, source), usage: priced(counts, target.price) };
+}
+
+/** Images and reasoning are left out, since a model may spend few tokens on them or none. */
+function wasTruncated(history: Turn[], counted: number): boolean {
+  const sent = history.map((turn) => [textOf(turn.content), turn.role === "assistant" ? turn.tool_calls : undefined]);
+  return counted >= TRUNCATED_FROM_TOKENS && counted < estimateTokens(sent) * TRUNCATED_BELOW_SHARE;
 }
 
 /** Estimates what the provider left out, and keeps the rest consistent, since caps rest on it. */
