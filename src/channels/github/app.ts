@@ -1,0 +1,125 @@
+import { createAppAuth } from "@octokit/auth-app";
+import * as z from "zod";
+import { CALL_TIMEOUT_MS } from "../channel.ts";
+import { Client, Rejected } from "./client.ts";
+import { GitHubError, hasStatus, ifMissing } from "./failures.ts";
+import { repositoryName } from "./shapes.ts";
+
+/** GitHub's tokens last an hour. */
+const TOKEN_KEPT_MS = 50 * 60_000;
+const PERMISSION_KEPT_MS = 30_000;
+const MAX_KEPT = 1000;
+
+/** Keeps values, never promises: in workerd a promise belongs to the request that made it. */
+class Memo<T> extends Map<string, { value: T; until: number }> {
+  async obtain(key: string, keptMs: number, load: () => Promise<T>): Promise<T> {
+    const now = Date.now();
+    const known = this.get(key);
+    if (known && known.until > now) return known.value;
+    const value = await load();
+    if (this.size >= MAX_KEPT) this.clear();
+    this.set(key, { value, until: now + keptMs });
+    return value;
+  }
+}
+
+export interface AppOptions {
+  id: string;
+  slug: string;
+  privateKey: string;
+  apiUrl: string;
+  serverUrl: string;
+}
+
+const deadline = (): AbortSignal => AbortSignal.timeout(CALL_TIMEOUT_MS);
+
+/** The GitHub App's identity, and clients that speak as it. */
+export class App {
+  readonly slug: string;
+  readonly serverUrl: string;
+  readonly graphqlUrl: string;
+  readonly #options: AppOptions;
+  readonly #tokens = new Memo<string>();
+  readonly #writers = new Memo<boolean>();
+  #clockSkewSeconds = 0;
+
+  constructor(options: AppOptions) {
+    this.#options = options;
+    this.slug = options.slug;
+    this.serverUrl = options.serverUrl;
+    this.graphqlUrl = `${options.apiUrl.replace(/\/v3$/, "")}/graphql`;
+  }
+
+  asApp(signal = deadline()): Client {
+    return new Client(
+      this.#options.apiUrl,
+      (attempt) =>
+        this.#jwt()
+          .then(attempt)
+          .catch((error) => {
+            if (!(error instanceof Rejected) || !error.date) throw error;
+            this.#clockSkewSeconds = Math.round((error.date - Date.now()) / 1000);
+            return this.#jwt().then(attempt);
+          }),
+      signal,
+    );
+  }
+
+  /** A client whose paths start at the repository. */
+  in(repository: string, signal = deadline()): Client {
+    const url = `${this.#options.apiUrl}/repos/${repository}`;
+    return new Client(url, (attempt) => this.withToken(repository, "write", attempt, signal), signal);
+  }
+
+  /** Makes one more attempt, with a new token, if the first is rejected. */
+  async withToken<T>(
+    repository: string,
+    access: "read" | "write",
+    attempt: (token: string) => Promise<T>,
+    signal = deadline(),
+  ): Promise<T> {
+    const key = `${repository.toLowerCase()} ${access}`;
+    const token = (): Promise<string> =>
+      this.#tokens.obtain(key, TOKEN_KEPT_MS, () => this.#mint(repository, access, signal));
+    return attempt(await token()).catch(async (error) => {
+      if (!hasStatus(error, 401)) throw error;
+      this.#tokens.delete(key);
+      return attempt(await token());
+    });
+  }
+
+  async installation(repository: string, signal: AbortSignal): Promise<number | undefined> {
+    if (!repositoryName.safeParse(repository).success) return undefined;
+    const found = this.asApp(signal).call(`GET /repos/${repository}/installation`, z.object({ id: z.int() }));
+    return (await found.catch(ifMissing))?.id;
+  }
+
+  async canWrite(repository: string, account: string, signal?: AbortSignal): Promise<boolean> {
+    const login = /^github:([\w-]+)$/.exec(account)?.[1];
+    if (!login) return false;
+    return this.#writers.obtain(`${repository} ${login}`.toLowerCase(), PERMISSION_KEPT_MS, async () => {
+      const route = `GET /collaborators/${login}/permission`;
+      const found = await this.in(repository, signal)
+        .call(route, z.object({ permission: z.string() }))
+        .catch(ifMissing);
+      return found?.permission === "admin" || found?.permission === "write";
+    });
+  }
+
+  async #jwt(): Promise<string> {
+    const { id: appId, privateKey } = this.#options;
+    return (await createAppAuth({ appId, privateKey, timeDifference: this.#clockSkewSeconds })({ type: "app" })).token;
+  }
+
+  /** auth-app can mint too, but it shares its pending promises between requests. */
+  async #mint(repository: string, access: "read" | "write", signal: AbortSignal): Promise<string> {
+    const id = await this.installation(repository, signal);
+    if (id === undefined) throw new GitHubError(404, "never", `The GitHub App is not installed on ${repository}.`);
+    const scope = {
+      repositories: [repository.split("/")[1]],
+      ...(access === "read" && { permissions: { contents: "read" } }),
+    };
+    const route = `POST /app/installations/${id}/access_tokens`;
+    return (await this.asApp(signal).call(route, z.object({ token: z.string() }), scope)).token;
+  }
+}

@@ -1,0 +1,81 @@
+import { Webhooks } from "@octokit/webhooks";
+import * as z from "zod";
+import type { Channel, ChannelSettings } from "../channel.ts";
+import type { Forge } from "../forge.ts";
+import { App } from "./app.ts";
+import { checks } from "./checks.ts";
+import { edit, post, react } from "./comments.ts";
+import { catchUp } from "./deliveries.ts";
+import { ifMissing } from "./failures.ts";
+import { encodePath, pullTemplate, read } from "./files.ts";
+import { git } from "./git.ts";
+import { history, readIssue } from "./issues.ts";
+import { lookUp } from "./look-up.ts";
+import { defaultBranch, publish } from "./publish.ts";
+import { receive } from "./receive.ts";
+import { split } from "./render.ts";
+import { check } from "./set-up.ts";
+import { githubSettings, REQUIRED, toPkcs8 } from "./settings.ts";
+
+export { githubSettings };
+
+/** Throws `ZodError` on settings that `githubSettings` refuses. */
+export function github(settings: ChannelSettings): (Channel & Forge) | undefined {
+  if (!REQUIRED.some((name) => settings[name])) return undefined;
+  const valid = githubSettings.parse(settings);
+  const webhooks = new Webhooks({ secret: valid.GITHUB_WEBHOOK_SECRET ?? "" });
+  const app = new App({
+    id: valid.GITHUB_APP_ID ?? "",
+    slug: valid.GITHUB_APP_SLUG?.toLowerCase() ?? "",
+    privateKey: toPkcs8(valid.GITHUB_PRIVATE_KEY ?? ""),
+    apiUrl: (valid.GITHUB_API_URL ?? "https://api.github.com").replace(/\/$/, ""),
+    serverUrl: (valid.GITHUB_SERVER_URL ?? "https://github.com").replace(/\/$/, ""),
+  });
+  return {
+    postsOnce: true,
+    split,
+    receive: (webhook) => receive(webhooks, app.slug, webhook),
+    lookUp: (event) => lookUp(app, event),
+    post: (message) => post(app, message),
+    edit: (key, message) => edit(app, key, message),
+    react: (address) => react(app, address),
+    history: (address) => history(app, address),
+    check: () => check(app),
+
+    canWrite: (repository, account) => app.canWrite(repository, account),
+    read: (repository, path, ref) => read(app.in(repository), path, ref),
+    pullTemplate: (repository) => pullTemplate(app.in(repository)),
+    issue: (repository, number) => readIssue(app, repository, number),
+    checks: (repository, commit) => checks(app.in(repository), commit),
+    publish: (repository, pull) => publish(app, repository, pull),
+    git: (...request) => git(app, ...request),
+    catchUp: (since) => catchUp(app.asApp(), since),
+
+    async repository(name) {
+      const client = app.in(name);
+      // A token outlives the repository's place in an installation, and can still read a public one.
+      if ((await app.installation(name, client.signal)) === undefined) return undefined;
+      const found = await client
+        .call("GET", z.object({ private: z.boolean(), default_branch: z.string() }))
+        .catch(ifMissing);
+      return found && { private: found.private, defaultBranch: found.default_branch };
+    },
+
+    async isAncestor(repository, ancestor, commit) {
+      const route = `GET /compare/${encodePath(`${ancestor}...${commit}`)}`;
+      const found = await app
+        .in(repository)
+        .call(route, z.object({ status: z.string() }), { per_page: 1 })
+        .catch(ifMissing);
+      return found?.status === "ahead" || found?.status === "identical";
+    },
+
+    async dispatch(repository, workflow, inputs) {
+      const client = app.in(repository);
+      await client.send(`POST /actions/workflows/${encodePath(workflow)}/dispatches`, {
+        ref: await defaultBranch(client),
+        inputs,
+      });
+    },
+  };
+}
