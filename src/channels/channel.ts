@@ -25,6 +25,8 @@ export interface EarlierMessage {
   key: string;
   sender: Sender;
   text: string;
+  /** When it was last written or edited, where the service tells. */
+  at?: number;
 }
 
 /** One outside service. Every method that does I/O throws `ServiceError`, and gives up within `CALL_TIMEOUT_MS`. */

@@ -91,3 +91,10 @@ export interface Incoming {
 export const MAX_TEXT_CHARS = 100_000;
 
 export const channelOf = (id: string): string => id.slice(0, id.indexOf(":"));
+
+/** An account as the ledger spells it, from how a person typed it. */
+export function accountName(typed: string): string {
+  const channel = channelOf(typed).toLowerCase();
+  const id = typed.slice(channel.length + 1).replace(/^@/, "");
+  return `${channel}:${channel === "github" ? id.toLowerCase() : id}`;
+}

@@ -59,3 +59,6 @@ export type Paired = z.infer<typeof Paired>;
 export const offers = (repositories: string[], name: string): boolean =>
   repositories.includes(name) ||
   (name.includes("/") && (repositories.includes("*") || repositories.includes(`${name.split("/")[0]}/*`)));
+
+/** The GitHub Actions workflow that runs a machine on demand. Its one input is `url`, the deployment's origin. */
+export const ON_DEMAND_WORKFLOW = "frontdesk-machine.yml";

@@ -1,0 +1,168 @@
+import { DurableObject } from "cloudflare:workers";
+import { ModelError } from "../src/agent/types.ts";
+import { type App, appOf, type CoreReply, type Env } from "../src/app.ts";
+import { CALL_TIMEOUT_MS } from "../src/channels/channel.ts";
+import { takeIn } from "../src/channels/intake.ts";
+import { type Books, Refusal } from "../src/core/books.ts";
+import { briefing } from "../src/core/briefing.ts";
+import { type Due, due } from "../src/core/due.ts";
+import { channelOf } from "../src/core/incoming.ts";
+import { type Core, type Request, type RequestName, requests } from "../src/core/requests.ts";
+import { DAILY_CAP_REACHED } from "../src/core/spending.ts";
+import { hintsFor } from "../src/ledger/hints.ts";
+import { Keeper } from "../src/ledger/keeper.ts";
+import { log } from "../src/log.ts";
+import { Enqueuer } from "../src/outbox/enqueue.ts";
+import { Dispatcher } from "../src/router/dispatcher.ts";
+import { Alarm } from "./alarm.ts";
+import { Errands } from "./errands.ts";
+
+/** While anything is under way, an alarm is at most this far off, so that work outlives a crash. */
+const SAFETY_MS = 5000;
+const MAX_LOOK_UPS_AT_ONCE = 5;
+/** Deliveries are listed from this long before the last look, as GitHub records them with some delay. */
+const CATCH_UP_OVERLAP_MS = 15 * 60_000;
+
+/** The core's home, and the Router's. After every commit it starts whatever the ledger says is due. */
+export class Router extends DurableObject<Env> {
+  readonly #alarm = new Alarm(this.ctx.storage);
+  readonly #dispatcher = new Dispatcher(this.ctx.storage.kv);
+  readonly #errands = new Errands(() => this.#pump());
+  readonly #enqueuer = new Enqueuer();
+  readonly #keeper = new Keeper({
+    db: this.env.DB,
+    circumstances: () => ({ policy: this.#app.policy, now: Date.now(), routerReserved: this.#reserved }),
+    beforeCommit: () => this.#alarm.ringBy(Date.now() + SAFETY_MS),
+    afterCommit: () => this.#pump(),
+  });
+  #app!: App;
+  #reserved = 0;
+
+  readonly #core: Core = (name, request) => {
+    const decide = requests[name] as (books: Books, request: unknown) => never;
+    const events = name === "receive" ? (request as Request<"receive">).events : [];
+    return this.#keeper.submit((books) => decide(books, request), events.flatMap(hintsFor));
+  };
+
+  async request(name: RequestName, request: unknown): Promise<CoreReply> {
+    this.#app = await appOf(this.env);
+    try {
+      return { answer: await this.#core(name, request as never) };
+    } catch (error) {
+      if (error instanceof Refusal) return { refusal: error.message };
+      throw error;
+    }
+  }
+
+  /** Resolves once the ledger is migrated and readable. It also makes up for a lost alarm. */
+  async wake(): Promise<void> {
+    this.#app = await appOf(this.env);
+    this.#start(await this.#keeper.read(due));
+  }
+
+  /** From cron. */
+  async sweep(): Promise<void> {
+    await this.wake();
+    const { kv } = this.ctx.storage;
+    const now = Date.now();
+    const since = kv.get<number>("caughtUp");
+    if (!this.#app.forge) return;
+    if (since) await this.#app.forge.catchUp(since - CATCH_UP_OVERLAP_MS);
+    kv.put("caughtUp", now);
+  }
+
+  async alarm(): Promise<void> {
+    this.#alarm.rang();
+    try {
+      this.#app = await appOf(this.env);
+      const work = await this.#keeper.read(due);
+      this.#takeTurns(work);
+      this.#start(work);
+    } catch (error) {
+      this.#failed(error);
+    }
+  }
+
+  #failed(error: unknown): void {
+    log("router.pump_failed", {}, error);
+    this.#alarm.ringBy(Date.now() + SAFETY_MS);
+  }
+
+  #pump(): void {
+    this.#keeper.read(due).then(
+      (work) => this.#start(work),
+      (error) => this.#failed(error),
+    );
+  }
+
+  /** Why no turn can help now, if that is known beforehand. */
+  #hindrance({ paused, budget }: Due): string | undefined {
+    if (paused) return "everything is paused until someone says `/resume`.";
+    if (!this.#app.hasModel) return "no model is set yet.";
+    return budget + this.#reserved <= 0 ? `${DAILY_CAP_REACHED}.` : undefined;
+  }
+
+  /** Turns start from the alarm alone, which keeps chains of calls between objects short. */
+  #start(work: Due): void {
+    const { env } = this;
+    const now = Date.now();
+    const errands = this.#errands;
+    const hindrance = this.#hindrance(work);
+    const { batches, at } = this.#enqueuer.next(work.effects, now);
+    const excuse = (): Promise<void> =>
+      this.#core("excuse", { why: hindrance ?? this.#dispatcher.excuse, all: hindrance !== undefined });
+    const times = [
+      ...work.briefings.map(({ id, briefAt }) => errands.run(`brief ${id}`, briefAt ?? 0, () => this.#brief(id))),
+      ...work.cutOff.map(({ id }) =>
+        errands.run(`revoke ${id}`, 0, () =>
+          env.MACHINE.getByName(id)
+            .revoke()
+            .then(() => this.#core("disconnect", { machine: id })),
+        ),
+      ),
+      ...work.unverified
+        .toSorted((a, b) => (a.detail.retry?.at ?? 0) - (b.detail.retry?.at ?? 0))
+        .slice(0, MAX_LOOK_UPS_AT_ONCE)
+        .map(({ id, source, detail: { event, retry } }) =>
+          errands.run(
+            `look up ${id}`,
+            retry?.at ?? 0,
+            async () => event && takeIn(this.#core, this.#app.channel(channelOf(source)), event, 4 * CALL_TIMEOUT_MS),
+          ),
+        ),
+      errands.run("excuse", hindrance && work.deadline < Infinity ? 0 : work.deadline, excuse),
+      this.#app.hasModel ? this.#dispatcher.nextAt(work.undecided) : Infinity,
+      errands.isBusy || this.#dispatcher.isBusy ? now + SAFETY_MS : Infinity,
+    ];
+    for (const ids of batches)
+      env.EFFECTS.sendBatch(ids.map((body) => ({ body }))).catch((error) => log("queue.send_failed", {}, error));
+    this.#alarm.ringBy(times.reduce((a, b) => Math.min(a, b), at));
+  }
+
+  #takeTurns({ undecided }: Due): void {
+    const { env, model, forge, hasModel } = this.#app;
+    const withBudget = async <R>(charge: number, call: () => Promise<R>): Promise<R> => {
+      this.#reserved += charge;
+      try {
+        if ((await this.#keeper.read(due)).budget < 0) throw new ModelError("outage", `${DAILY_CAP_REACHED}.`);
+        return await call();
+      } finally {
+        this.#reserved -= charge;
+      }
+    };
+    const host = { db: env.DB, read: this.#keeper.read.bind(this.#keeper), core: this.#core, model, forge, withBudget };
+    for (const turn of hasModel ? this.#dispatcher.start(host, undecided) : [])
+      this.ctx.waitUntil(turn.then(() => this.#pump()));
+  }
+
+  /** The machine hears of a halt from here, beside the session, so that processes die without a further hop. */
+  async #brief(ticket: string): Promise<void> {
+    const whole = await this.#keeper.read((books) => briefing(books, { ticket }));
+    const { halting, generation, revision } = whole.ticket;
+    await Promise.all([
+      ...halting.map((machine) => this.env.MACHINE.getByName(machine).halt(ticket, generation)),
+      this.env.SESSION.getByName(ticket).brief(whole),
+    ]);
+    await this.#core("briefed", { ticket, revision });
+  }
+}

@@ -1,0 +1,47 @@
+import { DurableObject } from "cloudflare:workers";
+import type { Message } from "../src/agent/types.ts";
+import { appOf, type Env } from "../src/app.ts";
+import type { Briefing } from "../src/core/briefing.ts";
+import type { JobResult } from "../src/protocol/jobs.ts";
+import { endJob, jobNumber } from "../src/worker/jobs.ts";
+import { Loop } from "../src/worker/loop.ts";
+import { Store } from "../src/worker/store.ts";
+import { Alarm } from "./alarm.ts";
+
+const MAX_TRANSCRIPT_PAGE = 200;
+
+/** One Ticket's session. Calls to it store what they bring, set the alarm and return; the loop runs from the alarm. */
+export class WorkerSession extends DurableObject<Env> {
+  readonly #alarm = new Alarm(this.ctx.storage);
+  readonly #store = new Store(this.ctx.storage);
+  readonly #loop = new Loop();
+
+  brief(briefing: Briefing): void {
+    this.#store.brief(briefing);
+    if (this.#store.briefing.ticket.generation !== this.#store.state.generation) this.#loop.abort();
+    this.#alarm.ringBy(Date.now());
+  }
+
+  jobEnded(job: string, result: JobResult): void {
+    endJob(this.#store, jobNumber(job), result);
+    this.#alarm.ringBy(Date.now());
+  }
+
+  transcript(from: number): Message[] {
+    return this.#store.entries(from, from + MAX_TRANSCRIPT_PAGE).map(({ message }) => message);
+  }
+
+  async alarm(): Promise<void> {
+    this.#alarm.rang();
+    if (!this.#store.isBriefed) return;
+    const app = await appOf(this.env);
+    const next = await this.#loop.advance({
+      ...app,
+      store: this.#store,
+      db: this.env.DB,
+      contextTokens: app.settings.CONTEXT_TOKENS,
+      machine: (id) => this.env.MACHINE.getByName(id),
+    });
+    this.#alarm.ringBy(next);
+  }
+}

@@ -1,0 +1,41 @@
+/** The built-in chat. Its messages come through the API and its posts are read from the ledger, so nothing travels. */
+import type { Incoming } from "../../core/incoming.ts";
+import type { Channel } from "../channel.ts";
+import { BadWebhook } from "../errors.ts";
+
+export const chat: Channel = {
+  receive: () => Promise.reject(new BadWebhook(401, "The built-in chat has no webhook: use POST /api/messages.")),
+  lookUp: async (event) => [event],
+  split: (text) => [text],
+  post: async ({ id }) => `chat:${id}`,
+  edit: async () => {},
+  react: async () => {},
+  postsOnce: true,
+  check: async () => [],
+};
+
+interface Typed {
+  account: string;
+  name: string;
+  text: string;
+  thread?: string;
+  /** The caller's own name for the message, which makes sending it again harmless. */
+  key?: string;
+}
+
+/** A person's conversation has the name of their account. */
+export function chatMessage({ account, name, text, thread, key = crypto.randomUUID() }: Typed): Incoming {
+  return {
+    key: `${account}:${key}`,
+    kind: "message",
+    source: account,
+    sourceName: "Built-in chat",
+    readers: "direct",
+    thread: thread ?? `${account}:${crypto.getRandomValues(new Uint8Array(6)).toHex()}`,
+    flat: true,
+    sender: { account, name, kind: "person" },
+    text,
+    to: "us",
+    address: {},
+  };
+}

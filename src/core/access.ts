@@ -1,0 +1,43 @@
+/** Questions about who may reach a repository, asked before GitHub is. */
+import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
+import { type Books, refuse } from "./books.ts";
+import { lapse, MAX_REPOSITORIES, repositoriesFor } from "./mandate.ts";
+import { githubAccounts, isGranted } from "./people.ts";
+import { isRunning } from "./tickets.ts";
+
+export interface Question {
+  repository: string;
+  personId: string;
+  /** The accounts whose write access matters. None when the team's settings grant it anyway. */
+  accounts: string[];
+}
+
+function questionOn(books: Books, personId: string, repository: string): Question {
+  const person = books.must("people", personId);
+  return { repository, personId, accounts: isGranted(books, person, repository) ? [] : githubAccounts(person) };
+}
+
+/** What GitHub must be asked before a Ticket is opened for this Trigger. */
+export function questionsToOpen(books: Books, request: { trigger: string; repositories?: string[] }): Question[] {
+  const trigger = books.must("triggers", request.trigger);
+  const { personId } = trigger;
+  if (!personId) return [];
+  const names = repositoriesFor(books, trigger, request.repositories).slice(0, MAX_REPOSITORIES);
+  return names.filter((name) => name !== LOCAL_REPOSITORY).map((name) => questionOn(books, personId, name));
+}
+
+/** What a running Ticket may do in a repository. `branch` is absent when it may only read. */
+export function reachOf(books: Books, request: { ticket: string; repository: string }): Question & { branch?: string } {
+  const ticket = books.must("tickets", request.ticket);
+  const mandated = ticket.mandate.repositories.find(({ name }) => name === request.repository);
+  if (!mandated) refuse(`${request.repository} is outside this Ticket's Mandate.`);
+  if (!isRunning(ticket) || books.space.paused || lapse(books, ticket)) refuse(`${ticket.id} is not running.`);
+  const branch = mandated.pull?.fork ? undefined : mandated.branch;
+  return { ...questionOn(books, ticket.mandate.personId, mandated.name), branch };
+}
+
+export const machineOf = (books: Books, { ticket }: { ticket: string }): string | null =>
+  books.get("tickets", ticket)?.machineId ?? null;
+
+export const sourceOfThread = (books: Books, { thread }: { thread: string }): string | null =>
+  books.get("threads", thread)?.source ?? null;

@@ -1,0 +1,77 @@
+/** What a session is told of its Ticket. Each briefing is whole, so one that is lost or repeated does no harm. */
+import { type Audience, drawnOnByAll } from "./audience.ts";
+import type { Books } from "./books.ts";
+import { outletsNow } from "./mandate.ts";
+import { githubAccounts } from "./people.ts";
+import { freeSlots, permittedMachines } from "./placement.ts";
+import type { InboxItem, Ticket, Trigger } from "./records.ts";
+import { threadsOf } from "./subscriptions.ts";
+import { isRunning, update } from "./tickets.ts";
+
+/** Keeps a briefing within one row of the session's storage. The rest of the inbox follows once this is read. */
+const MAX_BRIEFED_CHARS = 300_000;
+
+export type BriefedItem = InboxItem & { trigger?: Trigger };
+
+export interface Briefing {
+  ticket: Omit<Ticket, "inbox">;
+  running: boolean;
+  inbox: BriefedItem[];
+  requester: { name: string; github?: string };
+  machine: { id: string; platform: string; isRequesters: boolean } | null;
+}
+
+export function briefing(books: Books, { ticket: id }: { ticket: string }): Briefing {
+  const { inbox, ...ticket } = books.must("tickets", id);
+  const triggers = books.find(
+    "triggers",
+    "id",
+    inbox.flatMap(({ triggerId }) => triggerId ?? []),
+  );
+  const items: BriefedItem[] = [];
+  let chars = 0;
+  for (const item of inbox) {
+    if (chars > MAX_BRIEFED_CHARS) break;
+    items.push({ ...item, trigger: triggers.find((trigger) => trigger.id === item.triggerId) });
+    chars += JSON.stringify(items.at(-1)).length;
+  }
+  const person = books.must("people", ticket.mandate.personId);
+  const machine = ticket.machineId ? books.must("machines", ticket.machineId) : null;
+  return {
+    ticket,
+    running: isRunning({ ...ticket, inbox }) && !books.space.paused,
+    inbox: items,
+    requester: { name: person.name, github: githubAccounts(person)[0] },
+    machine: machine && {
+      id: machine.id,
+      platform: machine.offer?.platform ?? "",
+      isRequesters: machine.ownerId === person.id,
+    },
+  };
+}
+
+export function briefed(books: Books, { ticket: id, revision }: { ticket: string; revision: number }): void {
+  if (books.must("tickets", id).revision === revision) update(books, id, { briefAt: null, halting: [] });
+}
+
+/** What a reader may see: anything of `audiences`, and in its own Threads also what their readers can. */
+export interface Sight {
+  audiences: Audience[];
+  own?: { threads: string[]; audiences: Audience[] };
+}
+
+/** A Worker sees its own Threads, and beyond them only what every one of its outlets may. */
+export function sightOf(books: Books, { ticket: id }: { ticket: string }): Sight {
+  const { outlets } = books.must("tickets", id).mandate;
+  const audiences = [...Object.values(outlets), ...Object.values(outletsNow(books, Object.keys(outlets)))];
+  return { audiences: drawnOnByAll(audiences), own: { threads: threadsOf(books, id), audiences } };
+}
+
+export function machinesFor(books: Books, { ticket: id }: { ticket: string }): string[] {
+  const ticket = books.must("tickets", id);
+  return permittedMachines(books, ticket).map((machine) => {
+    const state = machine.id === ticket.machineId ? "yours now" : `${freeSlots(books, machine)} free slots`;
+    const facts = [machine.kind, machine.offer?.platform, machine.online ? "online" : "offline", state];
+    return `${machine.id}: ${[...facts, ...(machine.offer?.labels ?? [])].join(", ")}`;
+  });
+}

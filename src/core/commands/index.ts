@@ -1,0 +1,83 @@
+import { drawsOn } from "../audience.ts";
+import { type Books, Refusal } from "../books.ts";
+import { say } from "../effects.ts";
+import type { Incoming } from "../incoming.ts";
+import type { Person, Trigger } from "../records.ts";
+import { statusLine } from "../status.ts";
+import { ticketsOn } from "../subscriptions.ts";
+import { openTickets } from "../tickets.ts";
+import { settle } from "../triggers.ts";
+import type { Command } from "./command.ts";
+import { budget, pause, resume, stop, take } from "./control.ts";
+import { approve, here, joinAccounts, link, member, pair } from "./people.ts";
+
+const MAX_STATUS_LINES = 20;
+const MAX_COMMAND_CHARS = 200;
+
+const status: Command = {
+  usage: "/status",
+  about: "list open Tickets",
+  takes: /^$/,
+  run({ books, trigger }) {
+    const visible = drawsOn(trigger.audience);
+    const onThread = ticketsOn(books, trigger.threadId).map(({ id }) => id);
+    const lines = openTickets(books).flatMap((ticket) => {
+      if (visible.includes(ticket.audience)) return [`- ${statusLine(ticket)}`];
+      return onThread.includes(ticket.id) ? [`- **${ticket.id}** ${ticket.state.replace("_", " ")}`] : [];
+    });
+    const more = lines.length > MAX_STATUS_LINES ? [`And ${lines.length - MAX_STATUS_LINES} older ones.`] : [];
+    const paused = books.space.paused ? ["Everything is paused."] : [];
+    return [...paused, lines.slice(-MAX_STATUS_LINES).join("\n") || "No Ticket is open.", ...more].join("\n\n");
+  },
+};
+
+const help: Command = {
+  usage: "/help",
+  about: "show this",
+  takes: /^$/,
+  run() {
+    const lines = [...commands().values()].map(({ usage, about }) => `- \`${usage}\`: ${about}`);
+    return `Tell me what you need, in your own words. These need no model, and also work after a mention without the slash:\n\n${lines.join("\n")}`;
+  },
+};
+
+const commands = (): Map<string, Command> =>
+  new Map(Object.entries({ status, stop, resume, pause, take, budget, link, pair, approve, member, here, help }));
+
+/** Runs the message if it is a command for us. Anyone may redeem a link code; the rest is for members. */
+export function runCommand(books: Books, event: Incoming, trigger: Trigger, person?: Person): Trigger | undefined {
+  if (event.to === "others" || trigger.standing === "bot") return undefined;
+  const typed = event.text
+    .trim()
+    .slice(0, MAX_COMMAND_CHARS)
+    .normalize("NFKC")
+    .replace(/^`+|[`.!?。\s]+$/g, "");
+  const hasSlash = typed.startsWith("/");
+  const [name = "", ...words] = typed.replace(/^\//, "").split(/\s+/);
+  const command = commands().get(name.toLowerCase());
+  if (!command) return undefined;
+  const fits = command.takes.test(words.join(" "));
+  // Other bots have commands too, so a bare one counts only where we are at work, or in chat.
+  const isOurs =
+    trigger.addressed === "yes" ||
+    (hasSlash && (event.flat || ticketsOn(books, trigger.threadId).length > 0 || command === stop));
+  if (!isOurs || !(fits || hasSlash)) return undefined;
+  const redeems = command === link && fits && words.length > 0;
+  if (!person && !redeems) return undefined;
+  const run = (draft: Books): string => {
+    if (!person) return joinAccounts(draft, trigger, words.join(""));
+    // "/stop that now" must stop.
+    if (command === stop && !fits)
+      return stop.run({ books: draft, trigger, person, words: words.filter((word) => stop.takes.test(word)) });
+    return fits ? command.run({ books: draft, trigger, person, words }) : `Say it like this: \`${command.usage}\``;
+  };
+  let answer: string;
+  try {
+    answer = books.atomically(run);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    answer = error.message;
+  }
+  say(books, trigger, answer);
+  return settle(books, trigger.id, "command", `/${name.toLowerCase()}`);
+}

@@ -1,0 +1,99 @@
+/** Messages on a subscribed Thread go to its Tickets by code, and wake no Router. */
+import { type Books, refuse } from "./books.ts";
+import { acknowledge } from "./effects.ts";
+import type { Incoming } from "./incoming.ts";
+import { lapse, newBranch } from "./mandate.ts";
+import { maySteer } from "./people.ts";
+import type { InboxItem, Person, Ticket, Trigger } from "./records.ts";
+import { ticketsOn } from "./subscriptions.ts";
+import { postAnsweredBy } from "./threads.ts";
+import { deliver, hasEnded, isListening, update } from "./tickets.ts";
+import { settle } from "./triggers.ts";
+
+export const MAX_BOT_WAKES = 3;
+/** A Ticket with this many unread messages takes no more, so that its row stays small. */
+export const MAX_INBOX = 1000;
+const MAX_OWED = 100;
+
+export function followUp(books: Books, event: Incoming, trigger: Trigger, member?: Person): Trigger | undefined {
+  const tickets = ticketsOn(books, trigger.threadId).filter(({ inbox }) => inbox.length < MAX_INBOX);
+  if (trigger.standing === "bot") return fromBot(books, trigger, tickets.filter(isListening));
+  if (!member) return undefined;
+  const steered = tickets.filter((ticket) => maySteer(books, member, ticket));
+  const meant = meantFor(books, event, steered);
+  const isForUs = trigger.addressed === "yes" || event.kind === "review";
+  const latest = meant.at(-1);
+  if (!meant.some(isListening) && isForUs && latest?.state === "done" && !lapse(books, latest)) reopen(books, latest);
+  let taker: Ticket | undefined;
+  for (const { id } of steered) {
+    const ticket = books.must("tickets", id);
+    if (hasEnded(ticket)) continue;
+    const wakes = isListening(ticket) && meant.some((other) => other.id === id) && (isForUs || event.to !== "others");
+    const direct = isForUs || ticket.mandate.personId === member.id;
+    hand(books, id, trigger, wakes ? (direct ? "message" : "overheard") : "context");
+    if (wakes || (!taker && isListening(ticket))) taker = ticket;
+  }
+  if (taker && trigger.addressed === "yes") acknowledge(books, trigger);
+  if (taker) return settle(books, trigger.id, "delivered", `on a Thread of ${taker.id}`, taker.id);
+  const isOwners = latest?.mandate.personId === member.id && event.to !== "others";
+  if (isOwners && trigger.addressed === "no") books.patch("triggers", trigger.id, { addressed: "maybe" });
+  return undefined;
+}
+
+/** Of Tickets that share a Thread: those that the message names or answers, or else all. */
+function meantFor(books: Books, event: Incoming, tickets: Ticket[]): Ticket[] {
+  const ids: (string | null | undefined)[] = [
+    ...(event.text.match(/\bT\d+\b/g) ?? []),
+    postAnsweredBy(books, event)?.ticketId,
+  ];
+  const named = tickets.filter((ticket) => ids.includes(ticket.id) && isListening(ticket));
+  return named.length > 0 ? named : tickets;
+}
+
+export function hand(books: Books, id: string, trigger: Trigger, kind: InboxItem["kind"]): void {
+  const { owed } = deliver(books, id, { kind, triggerId: trigger.id });
+  if (kind === "message")
+    update(books, id, {
+      ciFixes: 0,
+      owed: trigger.addressed === "no" && trigger.kind !== "review" ? owed : [...owed, trigger.id].slice(-MAX_OWED),
+    });
+}
+
+function fromBot(books: Books, trigger: Trigger, tickets: Ticket[]): Trigger | undefined {
+  const [first] = tickets;
+  if (!first || !books.must("sources", trigger.source).bots.includes(trigger.account)) return undefined;
+  // The comments of one review arrive together, and count as one wake-up.
+  const isUnread = first.inbox.some(
+    ({ kind, triggerId }) =>
+      kind === "event" && triggerId && books.must("triggers", triggerId).account === trigger.account,
+  );
+  const { botWakes } = books.must("threads", trigger.threadId);
+  if (!isUnread && botWakes >= MAX_BOT_WAKES) {
+    return settle(books, trigger.id, "ignored", `bots have woken us ${MAX_BOT_WAKES} times since a person spoke`);
+  }
+  if (!isUnread) books.patch("threads", trigger.threadId, { botWakes: botWakes + 1 });
+  for (const { id } of tickets) deliver(books, id, { kind: "event", triggerId: trigger.id });
+  return settle(books, trigger.id, "delivered", "from a listed bot", first.id);
+}
+
+/** Takes up a stopped or ended Ticket under its old Mandate. A branch whose pull request is over gets a successor. */
+export function reopen(books: Books, ticket: Ticket): void {
+  const reason = lapse(books, ticket);
+  if (reason) refuse(`${ticket.id} cannot go on: ${reason}.`);
+  const isOver = (name: string): boolean => (ticket.work[name]?.pull?.state ?? "open") !== "open";
+  const branch = newBranch(books, ticket.id);
+  const repositories = ticket.mandate.repositories.map((kept) =>
+    isOver(kept.name) ? { name: kept.name, branch } : kept,
+  );
+  const work = Object.fromEntries(Object.entries(ticket.work).filter(([name]) => !isOver(name)));
+  update(books, ticket.id, { state: "working", waiting: null, mandate: { ...ticket.mandate, repositories }, work });
+  const over = Object.keys(ticket.work).filter(isOver);
+  const advice = over.map(
+    (name) =>
+      ` The pull request in ${name} is over: start further changes afresh from the base branch, and publish opens a new one.`,
+  );
+  deliver(books, ticket.id, {
+    kind: "event",
+    text: `This Ticket is resumed. Look at the workspace before redoing anything.${advice.join("")}`,
+  });
+}

@@ -1,0 +1,148 @@
+/** An Effect is leased before it is sent and settled after, so that it shows once however often it is queued. */
+import { audienceAt, widened } from "./audience.ts";
+import { type Books, refuse } from "./books.ts";
+import { notify, pendingEffects } from "./effects.ts";
+import { lapse } from "./mandate.ts";
+import { githubAccounts } from "./people.ts";
+import { adoptPull } from "./pulls.ts";
+import type { Effect } from "./records.ts";
+import { deliver, hasEnded, update } from "./tickets.ts";
+
+export const LEASE_MS = 30_000;
+export const MAX_ATTEMPTS = 20;
+const MAX_REACT_ATTEMPTS = 3;
+const MAX_BACK_OFF_MS = 3600_000;
+
+const isHeld = (books: Books, { byCode, ticketId }: Effect): boolean =>
+  !byCode && (books.space.paused || (ticketId !== null && books.must("tickets", ticketId).state === "stopped"));
+
+/** The oldest Effect of each lane that may leave. The parts of one long text share a `seq`, and sort by id. */
+export function laneHeads(books: Books): Effect[] {
+  const pending = pendingEffects(books).sort(
+    (a, b) => b.seq - a.seq || b.id.localeCompare(a.id, "en", { numeric: true }),
+  );
+  books.find(
+    "tickets",
+    "id",
+    pending.flatMap(({ byCode, ticketId }) => (!byCode && ticketId ? [ticketId] : [])),
+  );
+  return [
+    ...new Map(pending.filter((effect) => !isHeld(books, effect)).map((effect) => [effect.lane, effect])).values(),
+  ];
+}
+
+export interface Lease {
+  /** As it was before this attempt, but for `attempts`. */
+  effect: Effect;
+  /** The status message to edit. */
+  edits?: string;
+  head?: string;
+  credit?: string;
+  origin: string | null;
+}
+
+function objection(books: Books, effect: Effect): string | undefined {
+  if (effect.text && widened(effect.audience, audienceAt(books, effect.source)))
+    return "more people can now read where it would go";
+  if (effect.byCode || !effect.ticketId) return undefined;
+  const ticket = books.must("tickets", effect.ticketId);
+  return effect.kind !== "post" && hasEnded(ticket) ? `${ticket.id} has ended` : lapse(books, ticket);
+}
+
+export function lease(books: Books, { effect: id }: { effect: string }): Lease | null {
+  const effect = laneHeads(books).find((head) => head.id === id);
+  if (!effect || effect.dueAt > books.now) return null;
+  const reason = objection(books, effect);
+  if (reason) {
+    giveUp(books, effect, reason);
+    return null;
+  }
+  // Until it is settled, this attempt counts as one that may have arrived.
+  const { attempts } = books.patch("effects", id, {
+    attempts: effect.attempts + 1,
+    unsure: effect.unsure + 1,
+    dueAt: books.now + LEASE_MS,
+  });
+  const leased = { effect: { ...effect, attempts }, origin: books.space.origin };
+  const { action, ticketId } = effect;
+  if (!ticketId || action.kind === "post") return leased;
+  const { status, mandate } = books.must("tickets", ticketId);
+  if (action.kind !== "pull") return { ...leased, edits: status.key ?? undefined };
+  const head = mandate.repositories.find(({ name }) => name === action.repository)?.branch;
+  return { ...leased, head, credit: githubAccounts(books.must("people", mandate.personId))[0] };
+}
+
+export interface Receipt {
+  messageKey?: string;
+  /** The text was cut into these, and the first was sent. */
+  parts?: string[];
+  pull?: { number: number; url: string };
+  mayRepeat?: boolean;
+}
+
+export function sent(
+  books: Books,
+  { effect: id, messageKey, parts, pull, mayRepeat }: Receipt & { effect: string },
+): void {
+  const effect = books.must("effects", id);
+  if (effect.state === "sent") return;
+  const [text = effect.text, ...rest] = parts ?? [];
+  const reason = mayRepeat ? "it may be a repeat" : null;
+  books.patch("effects", id, { state: "sent", text, reason, messageKey: messageKey ?? null });
+  for (const [index, part] of rest.entries()) {
+    books.put("effects", { ...effect, id: `${id}-${index + 1}`, text: part, dueAt: books.now, attempts: 0, unsure: 0 });
+  }
+  if (!effect.ticketId) return;
+  const ticket = books.must("tickets", effect.ticketId);
+  if (effect.kind === "status" && messageKey)
+    update(books, ticket.id, { status: { ...ticket.status, key: messageKey } });
+  if (effect.action.kind === "pull" && pull) {
+    adoptPull(books, ticket, effect.action.repository, pull.number, pull.url);
+    answerCall(books, effect, `Published${effect.action.draft ? " as a draft" : ""}: ${pull.url}`);
+  }
+}
+
+export interface Failure {
+  effect: string;
+  attempt: number;
+  kind: "later" | "unsure" | "never";
+  reason: string;
+  retryAfterMs?: number;
+}
+
+export function notSent(books: Books, { effect: id, attempt, kind, reason, retryAfterMs = 0 }: Failure): void {
+  const effect = books.must("effects", id);
+  if (effect.state !== "pending" || effect.attempts !== attempt) return;
+  if (kind === "never" || attempt >= (effect.kind === "react" ? MAX_REACT_ATTEMPTS : MAX_ATTEMPTS))
+    return giveUp(books, effect, reason);
+  const dueAt = books.now + Math.min(Math.max(retryAfterMs, 250 * 2 ** attempt), MAX_BACK_OFF_MS);
+  books.patch("effects", id, { dueAt, reason, unsure: effect.unsure - Number(kind === "later") });
+}
+
+/** Parks it where people can see it, and frees its lane. A missed reaction or status line is not worth their time. */
+function giveUp(books: Books, effect: Effect, reason: string): void {
+  const { id, kind, ticketId } = effect;
+  books.patch("effects", id, { state: kind === "react" || kind === "status" ? "dropped" : "parked", reason });
+  answerCall(books, effect, `The branch is pushed, but the pull request could not be opened: ${reason}`);
+  if (kind === "dispatch" && ticketId)
+    notify(books, books.must("tickets", ticketId), `No machine could be started: ${reason}`);
+}
+
+function answerCall(books: Books, { action, ticketId }: Effect, text: string): void {
+  if (action.kind !== "pull" || !ticketId || hasEnded(books.must("tickets", ticketId))) return;
+  deliver(books, ticketId, { kind: "event", text, answers: action.call });
+}
+
+/** An admin's word on a parked Effect. Sending it again also accepts its source's readers as they are now. */
+export function unpark(books: Books, { effect: id, retry }: { effect: string; retry: boolean }): void {
+  const { state, source, unsure } = books.must("effects", id);
+  if (state !== "parked") refuse(`${id} is not parked.`);
+  const again = {
+    state: "pending",
+    attempts: 0,
+    unsure: Math.min(unsure, 1),
+    dueAt: books.now,
+    audience: audienceAt(books, source),
+  } as const;
+  books.patch("effects", id, retry ? again : { state: "dropped" });
+}

@@ -1,0 +1,325 @@
+/** The rows of the ledger. Times are epoch milliseconds, and money is millionths of a dollar. */
+import type { Offer } from "../protocol/frames.ts";
+import type { Audience } from "./audience.ts";
+import type { Address, Attachment, Incoming, IncomingKind, Pull, Readers } from "./incoming.ts";
+
+export const SPACE = "main";
+
+export interface Space {
+  id: string;
+  paused: boolean;
+  /** The deployment's address, as signed webhooks reach it. */
+  origin: string | null;
+  /** A cap that an admin raised, for that day alone. */
+  raised: { day: string; cap: number } | null;
+}
+
+export interface Counter {
+  id: "event" | "ticket" | "person";
+  value: number;
+}
+
+export interface Account {
+  id: string;
+  colleague: boolean;
+  /** Repositories that GitHub last said it can write. */
+  writes: string[];
+}
+
+export interface Person {
+  id: string;
+  space: string;
+  name: string;
+  /** What an admin said. Settings can also make a member: see `roleOf`. */
+  role: "admin" | "member" | "removed" | null;
+  accounts: Account[];
+}
+
+export interface Source {
+  id: string;
+  space: string;
+  name: string;
+  readers: Readers;
+  /** Counts the times that readers joined who cannot see what came before. */
+  epoch: number;
+  /** Whose direct messages these are. */
+  personId: string | null;
+  mode: "ignore" | "requests";
+  /** An admin says that only the team reads it. */
+  team: boolean;
+  /** Accounts of the bots whose words reach Tickets. */
+  bots: string[];
+  /** Where work asked for here goes when the request names no repository. */
+  repository: string | null;
+  /** In a flat conversation, the Person whom we answered last, until anyone speaks. */
+  awaiting: string | null;
+  /** Outsiders who have been told how to get approved. */
+  greeted: string[];
+}
+
+export interface Thread {
+  id: string;
+  space: string;
+  source: string;
+  title: string | null;
+  flat: boolean;
+  pull: Pull | null;
+  /** The ids of the latest that members and the Router said, oldest first. */
+  recent: string[];
+  /** The Person whom we answered last, until anyone speaks. */
+  awaiting: string | null;
+  /** Wake-ups by bots since a person spoke. */
+  botWakes: number;
+}
+
+export type Outcome =
+  /** The sender could not be looked up yet. */
+  | "unverified"
+  /** Awaits the Router. */
+  | "pending"
+  /** From an outsider, until an admin approves them. */
+  | "held"
+  | "answered"
+  | "opened"
+  | "delivered"
+  | "command"
+  | "ignored"
+  | "stopped"
+  /** It broke the Router's turn, or can never be looked up. */
+  | "set_aside";
+
+export type ReportKind = "progress" | "answer" | "question" | "result";
+
+export interface TriggerDetail {
+  address: Address;
+  url?: string;
+  quoted?: Incoming["quoted"];
+  attachments?: Attachment[];
+  report?: ReportKind;
+  /** For a report, the Person it is meant for. */
+  forPerson?: string;
+  /** Why a Worker gave it back, or that its Ticket ended before reading it. */
+  handedBack?: string;
+  /** When it began to await the Router, if that was not on arrival. */
+  pendingSince?: number;
+  /** Its sender has been told why there is no answer yet. */
+  excused?: boolean;
+  /** The event itself, kept while it is unverified or held. */
+  event?: Incoming;
+  retry?: { attempts: number; at: number };
+}
+
+export interface Trigger {
+  id: string;
+  /** Orders Triggers and Effects together, since clocks tie. */
+  seq: number;
+  key: string;
+  space: string;
+  kind: IncomingKind | "report";
+  source: string;
+  threadId: string;
+  audience: Audience;
+  account: string;
+  from: string;
+  personId: string | null;
+  standing: "member" | "stranger" | "bot" | "agent";
+  /** `maybe`: nothing names us, but it may well be meant for us. */
+  addressed: "yes" | "maybe" | "no";
+  text: string;
+  at: number;
+  outcome: Outcome;
+  reason: string;
+  ticketId: string | null;
+  detail: TriggerDetail;
+}
+
+export interface MandatedRepository {
+  name: string;
+  branch: string;
+  /** The member's own pull request that the work is about. A fork's cannot be pushed to. */
+  pull?: Pull;
+}
+
+export interface Mandate {
+  personId: string;
+  /** The request that is its evidence. */
+  triggerId: string;
+  repositories: MandatedRepository[];
+  /** The sources that it may write to, each with its audience when a member allowed that. */
+  outlets: Record<string, Audience>;
+  budget: number;
+  maxSteps: number;
+  labels: string[];
+  fromCheckout: boolean;
+}
+
+export type TicketState =
+  "queued" | "working" | "needs_input" | "in_review" | "stopped" | "done" | "cancelled" | "failed";
+
+export interface InboxItem {
+  seq: number;
+  /** `event` comes from code or a bot. `context` is the only kind that does not wake the Worker. */
+  kind: "message" | "overheard" | "event" | "context";
+  triggerId?: string;
+  text?: string;
+  /** The open tool call that this answers. */
+  answers?: string;
+}
+
+/** What became of a Ticket's branch in one repository. */
+export interface Work {
+  /** Its latest commits, newest last. */
+  heads: string[];
+  /** The head whose failure has already woken the Worker. */
+  failedHead?: string;
+  pull?: { number: number; url?: string; state: "open" | "merged" | "closed" };
+}
+
+export interface Spent {
+  calls: number;
+  input: number;
+  cached: number;
+  output: number;
+  cost: number;
+  charge: number;
+}
+
+export interface Ticket {
+  id: string;
+  seq: number;
+  space: string;
+  title: string;
+  note: string;
+  /** Where it began, and so who may see its title and note. */
+  audience: Audience;
+  threadId: string;
+  mandate: Mandate;
+  state: TicketState;
+  /** Why it is not moving, in words for people. */
+  waiting: string | null;
+  /** Open, or its session has yet to hear of a change. */
+  active: boolean;
+  machineId: string | null;
+  /** Personal machines that their owners lent for it. */
+  lent: string[];
+  /** What the Worker has not read yet. */
+  inbox: InboxItem[];
+  inboxSeq: number;
+  /** Triggers whose senders await an answer from it. */
+  owed: string[];
+  work: Record<string, Work>;
+  /** Failed checks that it was woken for since a person spoke. */
+  ciFixes: number;
+  spent: Spent;
+  /** Set aside for its next model call. */
+  reserved: number;
+  /** Raised by each change that its session must hear of. */
+  revision: number;
+  /** When to tell its session; null once that is done. */
+  briefAt: number | null;
+  /** Raised whenever its processes must die. A job of an earlier generation never starts. */
+  generation: number;
+  /** Machines that have yet to hear of that. */
+  halting: string[];
+  status: { text: string; key: string | null };
+  /** The Worker's latest request, so that a replay changes nothing. */
+  lastRequest: string | null;
+  summary: string | null;
+  createdAt: number;
+  updatedAt: number;
+}
+
+export interface Subscription {
+  id: string;
+  ticketId: string;
+  threadId: string;
+  active: boolean;
+}
+
+export interface PullRequest {
+  repository: string;
+  title: string;
+  body: string;
+  draft: boolean;
+  /** The tool call that waits for it. */
+  call: string;
+}
+
+export type Action =
+  { kind: "post" | "status" | "react"; address: Address } | ({ kind: "pull" } & PullRequest) | { kind: "dispatch" };
+
+export interface Effect {
+  id: string;
+  seq: number;
+  space: string;
+  /** Effects of one lane leave in order, one at a time. */
+  lane: string;
+  source: string;
+  threadId: string;
+  /** The readers that it was written for. */
+  audience: Audience;
+  action: Action;
+  kind: Action["kind"];
+  text: string;
+  /** Fixed words from code, which leave even when work is halted. */
+  byCode: boolean;
+  ticketId: string | null;
+  triggerId: string | null;
+  state: "pending" | "sent" | "parked" | "dropped";
+  reason: string | null;
+  /** The end of its lease or back-off. */
+  dueAt: number;
+  attempts: number;
+  /** Attempts that may have arrived. */
+  unsure: number;
+  messageKey: string | null;
+  createdAt: number;
+}
+
+export interface Machine {
+  id: string;
+  space: string;
+  name: string;
+  kind: "personal" | "shared";
+  ownerId: string | null;
+  /** Its disk goes when it does. */
+  onDemand: boolean;
+  tokenHash: string;
+  offer: Offer | null;
+  online: boolean;
+  revoked: boolean;
+  seenAt: number;
+  createdAt: number;
+}
+
+/** A one-time code that links an account or pairs a machine. */
+export interface Code {
+  id: string;
+  grants: "link" | Machine["kind"];
+  personId: string;
+  expiresAt: number;
+}
+
+/** One day's model calls, of the Router or of one Ticket. */
+export interface DayUsage extends Spent {
+  id: string;
+  day: string;
+  ticketId: string | null;
+}
+
+export interface Rows {
+  spaces: Space;
+  counters: Counter;
+  people: Person;
+  sources: Source;
+  threads: Thread;
+  triggers: Trigger;
+  tickets: Ticket;
+  subscriptions: Subscription;
+  effects: Effect;
+  machines: Machine;
+  codes: Code;
+  usage: DayUsage;
+}
+
+export type Table = keyof Rows;

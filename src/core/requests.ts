@@ -1,0 +1,30 @@
+/** Everything that can be asked of the core. Each is a pure function of the books and a request. */
+import { machineOf, questionsToOpen, reachOf, sourceOfThread } from "./access.ts";
+import { setRole, setSource } from "./admin.ts";
+import { briefed, briefing, machinesFor, sightOf } from "./briefing.ts";
+import { connect, disconnect, isPaired, missed, pair, pairingCode, pairOnDemand, revoke } from "./machines.ts";
+import { lease, notSent, sent, unpark } from "./outbox.ts";
+import { move, place } from "./placement.ts";
+import { defer, receive } from "./receive.ts";
+import { attach, excuse, ignore, learn, open, reply, setAside } from "./routing.ts";
+import { meter, recordUsage } from "./spending.ts";
+import * as working from "./working.ts";
+
+const { ask, decline, fail, finish, follow, handBack, mayPublish, notice, publish, pushing, report, stalled } = working;
+
+export const requests = {
+  ...{ receive, defer, sourceOfThread },
+  ...{ reply, ignore, open, attach, setAside, excuse, recordUsage, questionsToOpen, learn },
+  ...{ briefing, briefed, sightOf, meter, stalled, fail, notice, report, ask, finish, decline, handBack, follow },
+  ...{ machineOf, reachOf, mayPublish, pushing, publish },
+  ...{ place, move, machinesFor, pairingCode, pair, pairOnDemand, isPaired, connect, disconnect, missed, revoke },
+  ...{ lease, sent, notSent, unpark },
+  ...{ setRole, setSource },
+};
+
+export type RequestName = keyof typeof requests;
+export type Request<N extends RequestName> = Parameters<(typeof requests)[N]>[1];
+export type Answer<N extends RequestName> = ReturnType<(typeof requests)[N]>;
+
+/** Reaches the core, from any object. It rejects with a `Refusal`, or with another error when it may be tried again. */
+export type Core = <N extends RequestName>(name: N, request: Request<N>) => Promise<Answer<N>>;

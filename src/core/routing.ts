@@ -1,0 +1,225 @@
+/** The Router's requests. Each decides one Trigger that awaits it in the window that asks. */
+import { type Audience, audienceAt, drawsOn, sourceOfRepository } from "./audience.ts";
+import { type Books, refuse } from "./books.ts";
+import { acknowledge, say } from "./effects.ts";
+import { hand, MAX_INBOX, reopen } from "./follow-ups.ts";
+import { grant, type Scope } from "./mandate.ts";
+import { isMemberAt, maySteer, updateAccount, withAccess } from "./people.ts";
+import { chooseMachine } from "./placement.ts";
+import { type Effect, type Person, SPACE, type Ticket, type Trigger } from "./records.ts";
+import { NOTHING_SPENT } from "./spending.ts";
+import { subscribe, threadsOf, ticketsOn } from "./subscriptions.ts";
+import { awaitAnswer, noteSource, saidFor, withRecent } from "./threads.ts";
+import { deliver, hasEnded, isListening, recheckAll, save, update } from "./tickets.ts";
+import { annotate, pendingTriggers, settle } from "./triggers.ts";
+
+export const MAX_NOTE_WORDS = 30;
+const MAX_NOTE_CHARS = 300;
+const MAX_TITLE_CHARS = 100;
+const MAX_OVERHEARD_CHARS = 2000;
+/** After this long without a decision, code sends the report as it is, or says why there is no answer. */
+export const DEADLINE_MS = 60_000;
+
+interface Decision {
+  trigger: string;
+  window: Audience;
+}
+
+function undecided(books: Books, { trigger: id, window }: Decision): Trigger {
+  const trigger = books.get("triggers", id);
+  if (trigger?.audience !== window) refuse(`There is no Trigger ${id} here.`);
+  if (trigger.outcome !== "pending") refuse(`${id} needs no decision: it is ${trigger.outcome}.`);
+  if (books.space.paused) refuse("Everything is paused.");
+  return trigger;
+}
+
+function askerOf(books: Books, trigger: Trigger): Person {
+  const person = trigger.personId ? books.must("people", trigger.personId) : undefined;
+  if (!person || !isMemberAt(books, person, trigger.source)) refuse("Only a member's message can start or steer work.");
+  return person;
+}
+
+function answer(books: Books, trigger: Trigger, text: string, reason: string): void {
+  const ticketId = trigger.kind === "report" ? trigger.ticketId : null;
+  const post = say(books, trigger, text, { byCode: false, ticketId, audience: trigger.audience });
+  books.patch("threads", trigger.threadId, { recent: withRecent(books.must("threads", trigger.threadId), post.id) });
+  const personId = trigger.personId ?? trigger.detail.forPerson;
+  if (personId) awaitAnswer(books, trigger.threadId, personId);
+  for (const other of ticketsOn(books, trigger.threadId)) {
+    if (other.id !== ticketId && !hasEnded(other)) overhearPost(books, other.id, post);
+  }
+  settle(books, trigger.id, "answered", reason);
+}
+
+/** Without `text`, a report is passed on as it is. */
+export function reply(books: Books, request: Decision & { text?: string }): void {
+  const trigger = undecided(books, request);
+  const text =
+    request.text?.trim() || (trigger.kind === "report" ? trigger.text : refuse("Give the text of the reply."));
+  answer(books, trigger, text, "the Router replied");
+}
+
+/** No member who addressed us, and no result, meets silence, whatever the model says. */
+export function ignore(books: Books, request: Decision & { reason: string }): void {
+  const trigger = undecided(books, request);
+  const { report } = trigger.detail;
+  if (report && report !== "progress") return answer(books, trigger, trigger.text, "someone awaits this report");
+  if (trigger.addressed === "yes")
+    say(books, trigger, `I am leaving this: ${request.reason}`, { byCode: false, audience: trigger.audience });
+  settle(books, trigger.id, "ignored", request.reason);
+}
+
+type Opening = Decision & Scope & { title: string; note: string; batch: string[] };
+
+/** `batch` names the Triggers that the Router is deciding itself. The rest of what the Thread said goes along. */
+export function open(books: Books, request: Opening): string {
+  const trigger = undecided(books, request);
+  const person = askerOf(books, trigger);
+  const { note, batch } = request;
+  if (note.split(/\s+/).length > MAX_NOTE_WORDS || note.length > MAX_NOTE_CHARS) {
+    refuse(`The note has at most ${MAX_NOTE_WORDS} words and no plan: the Worker reads the messages itself.`);
+  }
+  const seq = books.next("ticket");
+  const id = `T${seq}`;
+  const ticket: Ticket = {
+    id,
+    seq,
+    space: SPACE,
+    title: [...request.title.replace(/\s+/g, " ").trim()].slice(0, MAX_TITLE_CHARS).join(""),
+    note,
+    audience: trigger.audience,
+    threadId: trigger.threadId,
+    mandate: grant(books, id, trigger, person, request),
+    state: "queued",
+    waiting: null,
+    active: true,
+    machineId: null,
+    lent: [],
+    inbox: [],
+    inboxSeq: 0,
+    owed: [],
+    work: {},
+    ciFixes: 0,
+    spent: NOTHING_SPENT,
+    reserved: 0,
+    revision: 0,
+    briefAt: books.now,
+    generation: 0,
+    halting: [],
+    status: { text: "", key: null },
+    lastRequest: null,
+    summary: null,
+    createdAt: books.now,
+    updatedAt: books.now,
+  };
+  const machine = chooseMachine(books, ticket);
+  save(books, { ...ticket, machineId: machine?.online ? machine.id : null });
+  handOver(books, id, trigger, batch);
+  settle(books, trigger.id, "opened", `the Router opened ${id}`, id);
+  return id;
+}
+
+/** Subscribes the Ticket, and hands it the Trigger with what members said around it. */
+function handOver(books: Books, id: string, trigger: Trigger, batch: string[]): void {
+  const isNew = !threadsOf(books, id).includes(trigger.threadId);
+  subscribe(books, id, trigger.threadId);
+  if (trigger.addressed === "maybe") acknowledge(books, trigger);
+  const recent = isNew ? books.must("threads", trigger.threadId).recent : [];
+  for (const said of saidFor(books, [...new Set([...recent, trigger.id])], trigger.audience)) {
+    if (said.id === trigger.id) hand(books, id, { ...trigger, addressed: "yes" }, "message");
+    else if ("lane" in said) overhearPost(books, id, said);
+    else if (said.seq > trigger.seq && !batch.includes(said.id) && steers(books, id, said)) {
+      hand(books, id, said, said.addressed === "yes" || said.personId === trigger.personId ? "message" : "overheard");
+      settle(books, said.id, "delivered", `said while ${id} was being opened`, id);
+    } else hand(books, id, said, "context");
+  }
+}
+
+const steers = (books: Books, id: string, { outcome, personId }: Trigger): boolean =>
+  ["ignored", "pending"].includes(outcome) &&
+  personId !== null &&
+  maySteer(books, books.must("people", personId), books.must("tickets", id));
+
+function overhearPost(books: Books, id: string, { ticketId, threadId, text }: Effect): void {
+  deliver(books, id, {
+    kind: "context",
+    text: `${ticketId ?? "The Router"} said in ${threadId}: ${text.slice(0, MAX_OVERHEARD_CHARS)}`,
+  });
+}
+
+/** A Ticket is known wherever its title may be shown, and wherever it has published. */
+export const isKnownTo = (ticket: Ticket, visible: Audience[]): boolean =>
+  visible.includes(ticket.audience) ||
+  Object.entries(ticket.work).some(
+    ([name, { pull }]) => pull && visible.includes(ticket.mandate.outlets[sourceOfRepository(name)] ?? ""),
+  );
+
+export function attach(books: Books, request: Decision & { ticket: string; batch: string[] }): void {
+  const trigger = undecided(books, request);
+  const person = askerOf(books, trigger);
+  const ticket = books.get("tickets", request.ticket);
+  const isHere = ticketsOn(books, trigger.threadId).some(({ id }) => id === request.ticket);
+  if (!ticket || !(isHere || isKnownTo(ticket, drawsOn(trigger.audience))))
+    refuse(`There is no Ticket ${request.ticket} here.`);
+  if (!maySteer(books, person, ticket)) refuse(`The sender may not steer ${ticket.id}.`);
+  if (ticket.inbox.length >= MAX_INBOX) refuse(`${ticket.id} has too many unread messages.`);
+  if (trigger.detail.handedBack && trigger.ticketId === ticket.id && isListening(ticket))
+    refuse(`${ticket.id} gave this back.`);
+  if (!isListening(ticket)) reopen(books, ticket);
+  const { mandate } = books.must("tickets", ticket.id);
+  const outlets = { [trigger.source]: audienceAt(books, trigger.source), ...mandate.outlets };
+  update(books, ticket.id, { mandate: { ...mandate, outlets } });
+  handOver(books, ticket.id, trigger, request.batch);
+  settle(books, trigger.id, "delivered", `the Router attached it to ${ticket.id}`, ticket.id);
+}
+
+/** For a Trigger that breaks the Router's turn even when alone. */
+export function setAside(books: Books, request: Decision & { reason: string }): void {
+  const trigger = undecided(books, request);
+  if (trigger.kind === "report") return answer(books, trigger, trigger.text, `sent as it is: ${request.reason}`);
+  if (trigger.addressed === "yes") say(books, trigger, `I could not deal with this message: ${request.reason}`);
+  settle(books, trigger.id, "set_aside", request.reason);
+}
+
+export const deadlineOf = ({ at, detail, addressed, kind }: Trigger): number =>
+  kind === "report" || (addressed === "yes" && !detail.excused) ? (detail.pendingSince ?? at) + DEADLINE_MS : Infinity;
+
+/** Speaks for a Router that is late. With `all`, it is known to be unable to answer, so nobody waits for the deadline. */
+export function excuse(books: Books, { why, all }: { why: string; all: boolean }): void {
+  for (const trigger of pendingTriggers(books)) {
+    const deadline = deadlineOf(trigger);
+    if (deadline === Infinity || (deadline > books.now && !all)) continue;
+    if (trigger.kind === "report" && books.space.paused) continue;
+    if (trigger.kind === "report") answer(books, trigger, trigger.text, `sent as it is: ${why}`);
+    else {
+      say(
+        books,
+        annotate(books, trigger.id, { excused: true }),
+        `I have your message, and will answer when I can: ${why}`,
+      );
+      settle(books, trigger.id, "pending", why);
+    }
+  }
+}
+
+export interface Access {
+  repository: string;
+  private: boolean;
+  personId: string;
+  /** By account, for those that GitHub was asked about. */
+  writes: Record<string, boolean>;
+}
+
+/** Takes in what GitHub says today of a repository, and of one Person's right to it. */
+export function learn(books: Books, { repository, private: isPrivate, personId, writes }: Access): void {
+  noteSource(books, {
+    source: sourceOfRepository(repository),
+    sourceName: repository,
+    readers: isPrivate ? "guest" : "public",
+  });
+  for (const account of books.must("people", personId).accounts) {
+    const now = withAccess(account, repository, writes[account.id] ?? account.writes.includes(repository));
+    if (now !== account) updateAccount(books, books.must("people", personId), now);
+  }
+  if (books.changes.sources || books.changes.people) recheckAll(books);
+}

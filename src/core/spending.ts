@@ -1,0 +1,94 @@
+/** Budget is reserved before each model call, so the caps hold however many run at once. */
+import type { Books } from "./books.ts";
+import { notify } from "./effects.ts";
+import type { Spent } from "./records.ts";
+import { activeTickets, isRunning, recheck, stop, tell, update, wait } from "./tickets.ts";
+
+export const DOLLAR = 1_000_000;
+const DAY_MS = 86_400_000;
+/** Workers leave the rest of the day's budget to the Router, so that people still get answers. */
+const WORKERS_SHARE = 0.95;
+const RETRY_WHILE_RESERVED_MS = 2000;
+export const DAILY_CAP_REACHED = "today's budget is used up";
+
+export const NOTHING_SPENT: Spent = { calls: 0, input: 0, cached: 0, output: 0, cost: 0, charge: 0 };
+
+const combine = (each: (field: keyof Spent) => number): Spent =>
+  Object.fromEntries(
+    Object.keys(NOTHING_SPENT).map((field) => [field, each(field as keyof Spent)]),
+  ) as unknown as Spent;
+
+export const add = (a: Spent, b: Spent): Spent => combine((field) => a[field] + b[field]);
+
+export const dayOf = (time: number): string => new Date(time).toISOString().slice(0, 10);
+export const nextDay = (time: number): number => time - (time % DAY_MS) + DAY_MS;
+export const dollars = (amount: number): string => `$${Number((amount / DOLLAR).toFixed(2))}`;
+
+export function today(books: Books): { cap: number; spent: number; reserved: number } {
+  const day = dayOf(books.now);
+  const { raised } = books.space;
+  return {
+    cap: raised?.day === day ? raised.cap : books.policy.dailyBudget,
+    spent: books.where("usage", "day", day).reduce((sum, { charge }) => sum + charge, 0),
+    reserved: activeTickets(books).reduce((sum, { reserved }) => sum + reserved, books.routerReserved),
+  };
+}
+
+export function recordUsage(
+  books: Books,
+  { spent, ticketId = null }: { spent: Spent; ticketId?: string | null },
+): void {
+  const day = dayOf(books.now);
+  const earlier = books.where("usage", "day", day).find((row) => row.ticketId === ticketId);
+  books.put("usage", { id: `${day} ${ticketId ?? "router"}`, day, ticketId, ...add(earlier ?? NOTHING_SPENT, spent) });
+}
+
+export interface Meter {
+  ticket: string;
+  /** The session's running total, so that a repeat adds nothing. */
+  spent: Spent;
+  /** The last inbox item that the model has seen. */
+  read: number;
+  /** The most that the next call can be charged, or 0 when none is due. */
+  reserve: number;
+  /** The call is due now, so a cap that it would pass stops the work. Otherwise the session is asking ahead. */
+  due: boolean;
+}
+
+/** `reserved` is 0 when refused. Then the session asks again at `retryAt`, or when it is next briefed. */
+export function meter(
+  books: Books,
+  { ticket: id, spent, read, reserve, due }: Meter,
+): { reserved: number; retryAt?: number } {
+  const before = books.must("tickets", id);
+  const extra = combine((field) => Math.max(0, spent[field] - before.spent[field]));
+  if (extra.calls > 0) recordUsage(books, { spent: extra, ticketId: id });
+  const inbox = before.inbox.filter(({ seq }) => seq > read);
+  // A briefing holds only so much, so reading some of the inbox makes room for the rest.
+  const change = inbox.length > 0 && inbox.length < before.inbox.length ? tell : update;
+  const ticket = change(books, id, { spent: add(before.spent, extra), inbox, reserved: 0 });
+  if (reserve === 0 || !isRunning(ticket) || books.space.paused || recheck(books, ticket)) return { reserved: 0 };
+
+  const { budget, maxSteps } = ticket.mandate;
+  const isOverBudget = ticket.spent.charge + reserve > budget;
+  if (isOverBudget || ticket.spent.calls >= maxSteps) {
+    const why = isOverBudget ? `its budget of ${dollars(budget)} is used up` : `it has taken ${maxSteps} steps`;
+    const how = isOverBudget
+      ? `\`/budget ${id} AMOUNT\` raises that and goes on`
+      : `\`/resume ${id}\` allows as many again`;
+    if (due) notify(books, stop(books, id, why), `${id} is stopped: ${why}. ${how}.`);
+    return { reserved: 0 };
+  }
+  const day = today(books);
+  const left = day.cap * WORKERS_SHARE - day.spent - reserve;
+  if (left < 0 && due)
+    wait(books, id, DAILY_CAP_REACHED, "It goes on at midnight UTC, or when an admin says `/budget today AMOUNT`.");
+  if (left < day.reserved)
+    return { reserved: 0, retryAt: left < 0 ? nextDay(books.now) : books.now + RETRY_WHILE_RESERVED_MS };
+  update(books, id, {
+    state: "working",
+    reserved: reserve,
+    ...(ticket.waiting === DAILY_CAP_REACHED && { waiting: null }),
+  });
+  return { reserved: reserve };
+}

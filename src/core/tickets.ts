@@ -1,0 +1,107 @@
+/** The changes that every kind of request makes to a Ticket. */
+import { type Books, bySeq } from "./books.ts";
+import { notify, pendingEffects } from "./effects.ts";
+import { lapse } from "./mandate.ts";
+import type { InboxItem, Ticket, TicketState } from "./records.ts";
+import { showStatus } from "./status.ts";
+import { pendingTriggers, returnToRouter, settle } from "./triggers.ts";
+
+/** Remarks that are not meant for the Worker, and the checks of one commit, gather this long to wake it once. */
+export const GATHER_MS = 2000;
+const MAX_INBOX_CONTEXT = 50;
+
+export const isRunning = ({ state }: Ticket): boolean => state === "queued" || state === "working";
+export const hasEnded = ({ state }: Ticket): boolean => ["done", "cancelled", "failed"].includes(state);
+/** A message would wake it. */
+export const isListening = (ticket: Ticket): boolean => !hasEnded(ticket) && ticket.state !== "stopped";
+
+export const activeTickets = (books: Books): Ticket[] => books.where("tickets", "active", true).sort(bySeq);
+export const openTickets = (books: Books): Ticket[] => activeTickets(books).filter((ticket) => !hasEnded(ticket));
+
+export function save(books: Books, ticket: Ticket): Ticket {
+  const active = !hasEnded(ticket) || ticket.briefAt !== null;
+  return books.put("tickets", showStatus(books, { ...ticket, active, updatedAt: books.now }));
+}
+
+export const update = (books: Books, id: string, fields: Partial<Ticket>): Ticket =>
+  save(books, { ...books.must("tickets", id), ...fields });
+
+/** Like `update`, for a change that the Ticket's session must hear of. */
+export function tell(books: Books, id: string, fields: Partial<Ticket> = {}, delayMs = 0): Ticket {
+  const { revision, briefAt } = books.must("tickets", id);
+  const soonest = Math.min(briefAt ?? Infinity, books.now + delayMs);
+  return update(books, id, { ...fields, revision: revision + 1, briefAt: soonest });
+}
+
+/** Ends the Ticket's processes and its model call. */
+export function halt(books: Books, id: string, fields: Partial<Ticket> = {}): Ticket {
+  const { generation, halting, machineId } = books.must("tickets", id);
+  const machines = [...new Set(machineId ? [...halting, machineId] : halting)];
+  return tell(books, id, { generation: generation + 1, halting: machines, reserved: 0, ...fields });
+}
+
+export function deliver(books: Books, id: string, item: Omit<InboxItem, "seq">, gather = false): Ticket {
+  const ticket = books.must("tickets", id);
+  const seq = ticket.inboxSeq + 1;
+  const context = ticket.inbox.filter(({ kind }) => kind === "context");
+  const oldest = context.length >= MAX_INBOX_CONTEXT ? context[0] : undefined;
+  const inbox = [...ticket.inbox.filter((kept) => kept !== oldest), { ...item, seq }];
+  const wakes = item.kind !== "context" && isListening(ticket) && !isRunning(ticket);
+  const delayMs = gather || item.kind === "overheard" || item.kind === "context" ? GATHER_MS : 0;
+  return tell(books, id, { inbox, inboxSeq: seq, ...(wakes && { state: "working" }) }, delayMs);
+}
+
+/** Says once why the Ticket cannot go on. */
+export function wait(books: Books, id: string, waiting: string, advice = ""): void {
+  const ticket = books.must("tickets", id);
+  if (ticket.waiting === waiting || !isRunning(ticket)) return;
+  notify(books, update(books, id, { waiting }), `${id} is waiting: ${waiting}. ${advice}`.trim());
+}
+
+/** Halts it until someone resumes it. What it was about to say stays unsaid, and the Worker is told so. */
+export function stop(books: Books, id: string, waiting: string | null = null): Ticket {
+  const reports = pendingTriggers(books).filter(({ kind, ticketId }) => kind === "report" && ticketId === id);
+  const posts = pendingEffects(books).filter((e) => e.ticketId === id && e.kind === "post" && !e.byCode);
+  for (const report of reports) settle(books, report.id, "stopped", `${id} was stopped`);
+  for (const post of posts) books.patch("effects", post.id, { state: "dropped", reason: `${id} was stopped` });
+  halt(books, id, { state: "stopped", waiting });
+  const unsent = [...reports, ...posts].length > 0 ? " Your last report may not have been sent." : "";
+  return deliver(books, id, { kind: "context", text: `This Ticket was stopped, and its processes ended.${unsent}` });
+}
+
+/** What it has not read goes to the Router. */
+export function end(books: Books, id: string, state: TicketState, fields: Partial<Ticket> = {}): Ticket {
+  for (const { kind, triggerId } of books.must("tickets", id).inbox) {
+    const isRequest = triggerId === books.must("tickets", id).mandate.triggerId;
+    if (triggerId && !isRequest && (kind === "message" || kind === "overheard")) {
+      returnToRouter(books, triggerId, `${id} ended before reading it`);
+    }
+  }
+  return halt(books, id, { state, waiting: null, inbox: [], owed: [], ...fields });
+}
+
+/** Stops a Ticket whose Mandate no longer holds. */
+export function recheck(books: Books, ticket: Ticket): string | undefined {
+  const reason = lapse(books, ticket);
+  if (reason && isListening(ticket)) {
+    stop(books, ticket.id, reason);
+    notify(books, ticket, `${ticket.id} is stopped: ${reason}. A member can go on with \`/resume ${ticket.id}\`.`);
+  }
+  return reason;
+}
+
+export function recheckAll(books: Books): void {
+  const tickets = openTickets(books);
+  // Loads in one round trip what the checks would otherwise ask for one by one.
+  books.find(
+    "threads",
+    "id",
+    tickets.map(({ threadId }) => threadId),
+  );
+  books.find(
+    "sources",
+    "id",
+    tickets.flatMap(({ mandate }) => Object.keys(mandate.outlets)),
+  );
+  for (const ticket of tickets) recheck(books, ticket);
+}

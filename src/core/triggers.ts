@@ -1,0 +1,16 @@
+import { type Books, bySeq } from "./books.ts";
+import type { Outcome, Trigger, TriggerDetail } from "./records.ts";
+
+export const pendingTriggers = (books: Books): Trigger[] => books.where("triggers", "outcome", "pending").sort(bySeq);
+
+export function settle(books: Books, id: string, outcome: Outcome, reason: string, ticketId?: string): Trigger {
+  return books.patch("triggers", id, { outcome, reason, ...(ticketId && { ticketId }) });
+}
+
+export const annotate = (books: Books, id: string, detail: Partial<TriggerDetail>): Trigger =>
+  books.patch("triggers", id, { detail: { ...books.must("triggers", id).detail, ...detail } });
+
+export function returnToRouter(books: Books, id: string, why: string): void {
+  annotate(books, id, { handedBack: why, pendingSince: books.now, excused: false });
+  settle(books, id, "pending", why);
+}

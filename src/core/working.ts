@@ -1,0 +1,191 @@
+/** A Worker's requests. */
+import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
+import { audienceAt, sourceOfRepository } from "./audience.ts";
+import { type Books, refuse } from "./books.ts";
+import { addEffect, notify, originOf, say } from "./effects.ts";
+import { lapse } from "./mandate.ts";
+import { adoptPull, noteHead, workIn } from "./pulls.ts";
+import type { MandatedRepository, PullRequest, ReportKind, Ticket, Trigger } from "./records.ts";
+import { subscribe, threadsOf } from "./subscriptions.ts";
+import { newThread } from "./threads.ts";
+import { end, halt, isListening, isRunning, tell, update, wait } from "./tickets.ts";
+import { returnToRouter } from "./triggers.ts";
+
+export const MODEL_AWAY = "the model does not answer";
+
+/** `call` derives from the stored step, and `read` is the last inbox item that the model had seen when it made it. */
+export interface Step {
+  ticket: string;
+  call: string;
+  read: number;
+}
+
+function permitted(books: Books, id: string): Ticket {
+  const ticket = books.must("tickets", id);
+  if (books.space.paused || !isRunning(ticket)) refuse(`${id} is ${books.space.paused ? "paused" : ticket.state}.`);
+  const reason = lapse(books, ticket);
+  return reason ? refuse(`${id} may not act: ${reason}.`) : ticket;
+}
+
+/** Makes a request that is safe to replay, and that only a running Ticket with a valid Mandate can make. */
+const once =
+  <R>(act: (books: Books, ticket: Ticket, request: Step & R) => void) =>
+  (books: Books, request: Step & R): void => {
+    if (books.must("tickets", request.ticket).lastRequest === request.call) return;
+    const { id, inbox } = permitted(books, request.ticket);
+    const unread = inbox.filter(({ seq }) => seq > request.read);
+    act(books, update(books, id, { lastRequest: request.call, inbox: unread }), request);
+  };
+
+function requireRead({ inbox }: Ticket, read: number): void {
+  if (inbox.some(({ seq, kind, answers }) => seq > read && kind !== "context" && !answers)) {
+    refuse("Something has arrived that you have not read. Deal with it first.");
+  }
+}
+
+function ownTrigger(books: Books, ticket: Ticket, id: string): Trigger {
+  const trigger = books.get("triggers", id);
+  const isOwn = trigger && trigger.kind !== "report" && trigger.source in ticket.mandate.outlets;
+  if (!isOwn || (trigger.ticketId !== ticket.id && !threadsOf(books, ticket.id).includes(trigger.threadId))) {
+    refuse(`${id} is not a message on this Ticket's Threads.`);
+  }
+  return trigger;
+}
+
+/** A report is a Trigger for the Router, in the Thread and audience of the message that it is for. */
+function submit(books: Books, ticket: Ticket, named: Trigger, report: ReportKind, text: string): void {
+  const to = named.kind === "ci" ? originOf(books, ticket) : named;
+  const seq = books.next("event");
+  books.put("triggers", {
+    ...to,
+    id: `m${seq}`,
+    seq,
+    key: `report:${seq}`,
+    kind: "report",
+    audience: audienceAt(books, to.source),
+    account: ticket.id,
+    from: ticket.id,
+    personId: null,
+    standing: "agent",
+    addressed: "no",
+    text,
+    at: books.now,
+    outcome: "pending",
+    reason: "awaits the Router",
+    ticketId: ticket.id,
+    detail: { address: to.detail.address, report, forPerson: to.personId ?? undefined },
+  });
+}
+
+export const report = once<{ text: string; trigger?: string }>((books, ticket, { text, trigger }) => {
+  if (!trigger) return submit(books, ticket, originOf(books, ticket), "progress", text);
+  submit(books, ticket, ownTrigger(books, ticket, trigger), "answer", text);
+  if (trigger !== ticket.mandate.triggerId)
+    update(books, ticket.id, { owed: ticket.owed.filter((id) => id !== trigger) });
+});
+
+export const ask = once<{ text: string; trigger?: string }>((books, ticket, { text, trigger, read }) => {
+  requireRead(ticket, read);
+  submit(books, ticket, ownTrigger(books, ticket, trigger ?? ticket.mandate.triggerId), "question", text);
+  tell(books, ticket.id, { state: "needs_input", reserved: 0 });
+});
+
+/** The summary goes to each Thread where someone awaits an answer, or else to where the Ticket began. */
+export const finish = once<{ summary: string }>((books, ticket, { summary, read }) => {
+  requireRead(ticket, read);
+  const owed = books.find("triggers", "id", ticket.owed).sort((a, b) => a.seq - b.seq);
+  const latestByThread = [...new Map(owed.map((trigger) => [trigger.threadId, trigger])).values()];
+  if (!summary && owed.length > 0) refuse(`Give a summary: ${owed.map(({ id }) => id).join(", ")} awaits an answer.`);
+  for (const to of owed.length > 0 ? latestByThread : [originOf(books, ticket)]) {
+    if (summary) submit(books, ticket, to, "result", summary);
+  }
+  const fields = { summary: summary || ticket.summary, owed: [], waiting: null };
+  const states = Object.values(ticket.work).map(({ pull }) => pull?.state);
+  if (states.includes("open")) halt(books, ticket.id, { ...fields, state: "in_review" });
+  else end(books, ticket.id, "done", fields);
+});
+
+export const decline = once<{ reason: string }>((books, ticket, { reason, read }) => {
+  requireRead(ticket, read);
+  submit(books, ticket, originOf(books, ticket), "result", reason);
+  end(books, ticket.id, "cancelled", { summary: reason });
+});
+
+export const handBack = once<{ trigger: string; reason: string }>((books, ticket, { trigger: id, reason }) => {
+  const trigger = ownTrigger(books, ticket, id);
+  if (trigger.outcome !== "delivered" || trigger.standing !== "member")
+    refuse(`${id} is not a follow-up from a member.`);
+  // The reason stays out of the ledger's Trigger unless its readers may know what the Ticket knows.
+  returnToRouter(books, id, `${ticket.id} gave it back${trigger.audience === ticket.audience ? `: ${reason}` : ""}`);
+  update(books, ticket.id, { owed: ticket.owed.filter((owed) => owed !== id) });
+});
+
+export const follow = once<{ thread: string; active: boolean }>((books, ticket, { thread, active }) => {
+  const source = books.get("threads", thread)?.source ?? thread.match(/^(github:.+)#\d+$/)?.[1];
+  if (!source || !(source in ticket.mandate.outlets)) refuse(`${thread} is outside this Ticket's Mandate.`);
+  if (!books.get("threads", thread)) books.put("threads", newThread(thread, source));
+  subscribe(books, ticket.id, thread, active);
+});
+
+function pushable(ticket: Ticket, repository: string): MandatedRepository {
+  const mandated = ticket.mandate.repositories.find(({ name }) => name === repository);
+  if (!mandated) refuse(`${repository} is outside this Ticket's Mandate.`);
+  if (mandated.pull?.fork)
+    refuse("This pull request comes from a fork, which you cannot push to. Say so, and give the change as a diff.");
+  return mandated;
+}
+
+/** Asked before a push begins, so that nothing leaves past an unread message. */
+export function mayPublish(
+  books: Books,
+  { ticket: id, read, repository }: Omit<Step, "call"> & { repository: string },
+): void {
+  const ticket = permitted(books, id);
+  requireRead(ticket, read);
+  pushable(ticket, repository);
+}
+
+/** The edge is about to pass a push on. From now on the checks of that commit reach the Ticket. */
+export function pushing(books: Books, request: { ticket: string; repository: string; commit: string }): void {
+  const ticket = permitted(books, request.ticket);
+  pushable(ticket, request.repository);
+  noteHead(books, ticket, request.repository, request.commit);
+}
+
+/** A member's own pull request keeps its title and text. Any other is opened or updated, and answers `call` later. */
+export const publish = once<Omit<PullRequest, "call">>(
+  (books, ticket, { repository, title, body, draft, call, read }) => {
+    requireRead(ticket, read);
+    const { pull } = pushable(ticket, repository);
+    if (repository === LOCAL_REPOSITORY || workIn(ticket, repository).heads.length === 0)
+      refuse("Nothing has been pushed.");
+    if (pull) return adoptPull(books, ticket, repository, pull.number);
+    const source = sourceOfRepository(repository);
+    const place = { source, threadId: source, lane: `${ticket.id} ${repository}` };
+    addEffect(
+      books,
+      place,
+      { kind: "pull", repository, title, body, draft, call },
+      { ticketId: ticket.id, byCode: false },
+    );
+  },
+);
+
+/** The session cannot get an answer from the model, or with no `why`, has got one again. */
+export function stalled(books: Books, { ticket: id, why }: { ticket: string; why?: string }): void {
+  if (why) wait(books, id, MODEL_AWAY, `It keeps trying. ${why}`);
+  else if (books.must("tickets", id).waiting === MODEL_AWAY) update(books, id, { waiting: null });
+}
+
+/** Words from code about the Ticket, such as the command that allows a blocked host. */
+export const notice = once<{ text: string }>((books, ticket, { text }) => void notify(books, ticket, text));
+
+export function fail(books: Books, { ticket: id, why }: { ticket: string; why: string }): void {
+  const ticket = books.must("tickets", id);
+  if (!isListening(ticket)) return;
+  const owed = books.find("triggers", "id", [...ticket.owed, ticket.mandate.triggerId]);
+  end(books, id, "failed", { summary: why });
+  for (const to of new Map(owed.map((trigger) => [trigger.threadId, trigger])).values()) {
+    say(books, to, `${id} failed: ${why} \`/resume ${id}\` tries again.`, { ticketId: id });
+  }
+}

@@ -1,0 +1,32 @@
+/** Git for machines. GitHub's tokens stay here, and each request is checked against today's ledger. */
+import { Hono } from "hono";
+import { auth } from "hono/utils/basic-auth";
+import { verifyAccess } from "../channels/verify-access.ts";
+import { Refusal } from "../core/books.ts";
+import { Id } from "../protocol/jobs.ts";
+import { type Edge, sameSecret } from "./context.ts";
+import { proxyGit } from "./git/proxy.ts";
+
+const reasonOf = (error: unknown): string => {
+  if (error instanceof Refusal) return error.message;
+  throw error;
+};
+
+export const git = new Hono<Edge>().all("/:owner/:name{[^/]+\\.git}/:path{.+}", async (c) => {
+  const { core, forge, gitPassword } = c.var.app;
+  const { owner, name, path } = c.req.param();
+  const repository = `${owner}/${name.slice(0, -".git".length)}`.toLowerCase();
+  const { username, password = "" } = auth(c.req.raw) ?? {};
+  const ticket = Id.safeParse(username).data;
+  const machine = ticket && (await core("machineOf", { ticket }));
+  if (!forge || !ticket || !machine || !sameSecret(password, gitPassword(ticket, machine))) {
+    return c.text("This needs a Ticket's credential.", 401, { "www-authenticate": 'Basic realm="Frontdesk"' });
+  }
+  const reach = await core("reachOf", { ticket, repository }).catch(reasonOf);
+  if (typeof reach === "string") return c.text(reach, 403);
+  const beforePush = async (commit: string): Promise<string | undefined> => {
+    await verifyAccess(core, forge, reach);
+    return core("pushing", { ticket, repository, commit }).then(() => undefined, reasonOf);
+  };
+  return proxyGit(c.req.raw, { forge, repository, path, branch: reach.branch, beforePush });
+});

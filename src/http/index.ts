@@ -1,0 +1,36 @@
+import { Hono } from "hono";
+import { HTTPException } from "hono/http-exception";
+import daemonPackage from "../../.build/daemon.tgz";
+import { appOf, BadSettings, routerOf } from "../app.ts";
+import { ServiceError } from "../channels/errors.ts";
+import { Refusal } from "../core/books.ts";
+import { log } from "../log.ts";
+import { api } from "./api/index.ts";
+import type { Edge } from "./context.ts";
+import { git } from "./git-routes.ts";
+import { machines } from "./machines.ts";
+import { webhooks } from "./webhooks.ts";
+
+export const http = new Hono<Edge>()
+  .use(async (c, next) => {
+    c.set("app", await appOf(c.env));
+    await next();
+  })
+  .get("/healthz", async (c) => {
+    await routerOf(c.env).wake();
+    return c.json({ ok: true, model: c.var.app.hasModel });
+  })
+  .get("/daemon.tgz", (c) => c.body(daemonPackage, 200, { "content-type": "application/gzip" }))
+  .route("/webhooks", webhooks)
+  .route("/api", api)
+  .route("/machines", machines)
+  .route("/git", git)
+  .notFound((c) => c.json({ error: "There is no such route." }, 404))
+  .onError((error, c) => {
+    if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);
+    if (error instanceof Refusal) return c.json({ error: error.message }, 409);
+    if (error instanceof BadSettings) return c.json({ error: error.message }, 503);
+    log("http.failed", { method: c.req.method, route: c.req.path.split("/")[1] }, error);
+    if (error instanceof ServiceError) return c.json({ error: error.message }, 502);
+    return c.json({ error: "Something broke, and the log has it. Try again." }, 500);
+  });

@@ -1,0 +1,21 @@
+import { appOf, type Env, routerOf } from "./app.ts";
+import { http } from "./http/index.ts";
+import { log } from "./log.ts";
+import { send } from "./outbox/send.ts";
+
+export { Machine } from "../durable-objects/machine.ts";
+export { Router } from "../durable-objects/router.ts";
+export { WorkerSession } from "../durable-objects/worker-session.ts";
+
+export default {
+  fetch: http.fetch,
+
+  /** The batch is acknowledged at once, so that a slow service holds up no other. The ledger queues again what fails. */
+  async queue({ messages }, env, ctx): Promise<void> {
+    const app = await appOf(env);
+    for (const { body: effect } of messages)
+      ctx.waitUntil(send(app, effect).catch((error) => log("effect.unsettled", { effect }, error)));
+  },
+
+  scheduled: (_, env): Promise<void> => routerOf(env).sweep(),
+} satisfies ExportedHandler<Env, string>;

@@ -1,0 +1,161 @@
+import { Books, type Circumstances, Draft, rowsOf } from "../core/books.ts";
+import { SPACE } from "../core/records.ts";
+import { dayOf } from "../core/spending.ts";
+import { Cache, Unloaded } from "./cache.ts";
+import { migrate } from "./migrate.ts";
+import { indexNewRows } from "./search.ts";
+import { decodeRow, type Lookup, selectRows, upsertRows } from "./tables.ts";
+
+const MAX_GROUP = 100;
+const MAX_CACHE_CHARS = 12_000_000;
+/** A stale writer sets the version to null, which fails the whole batch. */
+const GUARD = "UPDATE head SET version = CASE WHEN version = ? THEN version + 1 END";
+
+/** What nearly every decision reads. It is loaded with the first, in one round trip. */
+const workingSet = (now: number): Lookup[] => [
+  { table: "spaces", column: "id", values: [SPACE] },
+  { table: "counters", column: "id", values: ["event", "ticket", "person"] },
+  { table: "people", column: "space", values: [SPACE] },
+  { table: "machines", column: "revoked", values: [false] },
+  { table: "machines", column: "online", values: [true] },
+  { table: "tickets", column: "active", values: [true] },
+  { table: "triggers", column: "outcome", values: ["pending", "unverified"] },
+  { table: "effects", column: "state", values: ["pending"] },
+  { table: "usage", column: "day", values: [dayOf(now)] },
+];
+
+export type Decide<R> = (books: Books) => R;
+
+interface Waiting extends PromiseWithResolvers<unknown> {
+  decide: Decide<unknown>;
+  hints: Lookup[];
+}
+
+export interface KeeperHost {
+  db: D1Database;
+  circumstances(): Omit<Circumstances, "entropy">;
+  /** Must see to it that someone looks at the ledger again, should this object die right after the commit. */
+  beforeCommit(): void;
+  afterCommit(): void;
+}
+
+/** The ledger's only writer. It takes decisions one at a time, and those that wait meanwhile share one D1 batch. */
+export class Keeper {
+  readonly #host: KeeperHost;
+  readonly #queue: Waiting[] = [];
+  #cache = new Cache();
+  #version: number | undefined;
+  #busy = false;
+
+  constructor(host: KeeperHost) {
+    this.#host = host;
+  }
+
+  /** Resolves once the decision's changes are stored. `hints` name rows that it will read, to spare round trips. */
+  submit<R>(decide: Decide<R>, hints: Lookup[] = []): Promise<R> {
+    const waiting = { decide, hints, ...Promise.withResolvers<unknown>() };
+    this.#queue.push(waiting);
+    if (!this.#busy) void this.#drain();
+    return waiting.promise as Promise<R>;
+  }
+
+  /** For a question that changes nothing: it waits for no commit unless rows have to be loaded. */
+  async read<R>(ask: Decide<R>): Promise<R> {
+    try {
+      return ask(new Books(this.#cache, { ...this.#host.circumstances(), entropy: "" }));
+    } catch (error) {
+      if (error instanceof Unloaded) return this.submit(ask, [error.lookup]);
+      throw error;
+    }
+  }
+
+  async #drain(): Promise<void> {
+    this.#busy = true;
+    await Promise.resolve();
+    while (this.#queue.length > 0) await this.#settle(this.#queue.splice(0, MAX_GROUP));
+    this.#busy = false;
+  }
+
+  /** A batch that threw may have committed, so each decision is taken once more from fresh rows, and alone. */
+  async #settle(group: Waiting[], isRetry = false): Promise<void> {
+    try {
+      if (this.#cache.chars > MAX_CACHE_CHARS) this.#forget();
+      const { draft, answers } = await this.#decide(group);
+      const changed = await this.#commit(draft);
+      if (changed) this.#host.afterCommit();
+      for (const answer of answers) answer();
+    } catch (error) {
+      this.#forget();
+      for (const waiting of group) {
+        if (isRetry) waiting.reject(error);
+        else await this.#settle([waiting], true);
+      }
+    }
+  }
+
+  async #decide(group: Waiting[]): Promise<{ draft: Draft; answers: (() => void)[] }> {
+    for (let needed = group.flatMap(({ hints }) => hints); ; ) {
+      await this.#load(needed);
+      needed = [];
+      const draft = new Draft(this.#cache);
+      const circumstances = this.#host.circumstances();
+      const answers = group.map(({ decide, resolve, reject }) => {
+        const books = new Books(draft, {
+          ...circumstances,
+          entropy: crypto.getRandomValues(new Uint8Array(16)).toHex(),
+        });
+        try {
+          const answer = decide(books);
+          draft.absorb(books);
+          return () => resolve(answer);
+        } catch (error) {
+          if (error instanceof Unloaded) needed.push(error.lookup);
+          return () => reject(error);
+        }
+      });
+      if (needed.length === 0) return { draft, answers };
+    }
+  }
+
+  async #load(needed: Lookup[]): Promise<void> {
+    const { db, circumstances } = this.#host;
+    const isCold = this.#version === undefined;
+    const merged = Map.groupBy(
+      [...(isCold ? workingSet(circumstances().now) : []), ...needed],
+      (l) => `${l.table}.${l.column}`,
+    );
+    const lookups = [...merged.values()]
+      .map((same) => this.#cache.missing({ ...(same[0] as Lookup), values: same.flatMap(({ values }) => values) }))
+      .filter(({ values }) => values.length > 0);
+    if (lookups.length === 0) return;
+    if (isCold) await migrate(db);
+    const statements = lookups.map((lookup) => selectRows(db, lookup));
+    const results = await db.batch<Record<string, unknown>>(
+      isCold ? [...statements, db.prepare("SELECT version FROM head")] : statements,
+    );
+    if (isCold) this.#version = results.at(-1)?.results[0]?.version as number;
+    for (const [index, lookup] of lookups.entries()) {
+      this.#cache.fill(lookup, results[index]?.results.map((row) => decodeRow(lookup.table, row)) ?? []);
+    }
+  }
+
+  async #commit({ changes }: Draft): Promise<boolean> {
+    const { db } = this.#host;
+    const changed = rowsOf(changes);
+    if (changed.length === 0) return false;
+    this.#host.beforeCommit();
+    await db.batch([
+      db.prepare(GUARD).bind(this.#version),
+      ...changed.flatMap(([table, rows]) => upsertRows(db, table, rows)),
+      ...indexNewRows(db, changes, (table, id) => !this.#cache.has(table, id)),
+    ]);
+    this.#version = (this.#version ?? 0) + 1;
+    for (const [table, rows] of changed) for (const row of rows) this.#cache.put(table, row);
+    return true;
+  }
+
+  #forget(): void {
+    this.#cache = new Cache();
+    this.#version = undefined;
+  }
+}

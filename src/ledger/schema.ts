@@ -1,0 +1,202 @@
+import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type * as rows from "../core/records.ts";
+
+const id = () => text().primaryKey();
+const words = <T extends string = string>() => text().$type<T>().notNull();
+const whole = () => integer().notNull();
+const flag = () => integer({ mode: "boolean" }).notNull();
+const json = <T>() => text({ mode: "json" }).$type<T>();
+
+/** The guard: one row, whose version each commit must find as it left it. */
+export const head = sqliteTable("head", { id: integer().primaryKey(), version: whole() });
+
+export const spaces = sqliteTable("spaces", {
+  id: id(),
+  paused: flag(),
+  origin: text(),
+  raised: json<rows.Space["raised"]>(),
+});
+
+export const counters = sqliteTable("counters", { id: id().$type<rows.Counter["id"]>(), value: whole() });
+
+export const people = sqliteTable("people", {
+  id: id(),
+  space: words(),
+  name: words(),
+  role: text().$type<rows.Person["role"]>(),
+  accounts: json<rows.Account[]>().notNull(),
+});
+
+export const sources = sqliteTable("sources", {
+  id: id(),
+  space: words(),
+  name: words(),
+  readers: words<rows.Source["readers"]>(),
+  epoch: whole(),
+  personId: text(),
+  mode: words<rows.Source["mode"]>(),
+  team: flag(),
+  bots: json<string[]>().notNull(),
+  repository: text(),
+  awaiting: text(),
+  greeted: json<string[]>().notNull(),
+});
+
+export const threads = sqliteTable("threads", {
+  id: id(),
+  space: words(),
+  source: words(),
+  title: text(),
+  flat: flag(),
+  pull: json<rows.Thread["pull"]>(),
+  recent: json<string[]>().notNull(),
+  awaiting: text(),
+  botWakes: whole(),
+});
+
+export const triggers = sqliteTable(
+  "triggers",
+  {
+    seq: integer().primaryKey(),
+    id: words().unique(),
+    key: words().unique(),
+    space: words(),
+    kind: words<rows.Trigger["kind"]>(),
+    source: words(),
+    threadId: words(),
+    audience: words(),
+    account: words(),
+    from: words(),
+    personId: text(),
+    standing: words<rows.Trigger["standing"]>(),
+    addressed: words<rows.Trigger["addressed"]>(),
+    text: words(),
+    at: whole(),
+    outcome: words<rows.Outcome>(),
+    reason: words(),
+    ticketId: text(),
+    detail: json<rows.TriggerDetail>().notNull(),
+  },
+  (table) => [
+    index("triggers_thread").on(table.threadId),
+    index("triggers_outcome").on(table.outcome),
+    index("triggers_audience").on(table.audience),
+    index("triggers_ticket").on(table.ticketId),
+  ],
+);
+
+export const tickets = sqliteTable(
+  "tickets",
+  {
+    seq: integer().primaryKey(),
+    id: words().unique(),
+    space: words(),
+    title: words(),
+    note: words(),
+    audience: words(),
+    threadId: words(),
+    mandate: json<rows.Mandate>().notNull(),
+    state: words<rows.TicketState>(),
+    waiting: text(),
+    active: flag(),
+    machineId: text(),
+    lent: json<string[]>().notNull(),
+    inbox: json<rows.InboxItem[]>().notNull(),
+    inboxSeq: whole(),
+    owed: json<string[]>().notNull(),
+    work: json<rows.Ticket["work"]>().notNull(),
+    ciFixes: whole(),
+    spent: json<rows.Spent>().notNull(),
+    reserved: whole(),
+    revision: whole(),
+    briefAt: integer(),
+    generation: whole(),
+    halting: json<string[]>().notNull(),
+    status: json<rows.Ticket["status"]>().notNull(),
+    lastRequest: text(),
+    summary: text(),
+    createdAt: whole(),
+    updatedAt: whole(),
+  },
+  (table) => [index("tickets_active").on(table.active)],
+);
+
+export const subscriptions = sqliteTable(
+  "subscriptions",
+  { id: id(), ticketId: words(), threadId: words(), active: flag() },
+  (table) => [index("subscriptions_thread").on(table.threadId), index("subscriptions_ticket").on(table.ticketId)],
+);
+
+export const effects = sqliteTable(
+  "effects",
+  {
+    id: id(),
+    seq: whole(),
+    space: words(),
+    lane: words(),
+    source: words(),
+    threadId: words(),
+    audience: words(),
+    action: json<rows.Action>().notNull(),
+    kind: words<rows.Effect["kind"]>(),
+    text: words(),
+    byCode: flag(),
+    ticketId: text(),
+    triggerId: text(),
+    state: words<rows.Effect["state"]>(),
+    reason: text(),
+    dueAt: whole(),
+    attempts: whole(),
+    unsure: whole(),
+    messageKey: text(),
+    createdAt: whole(),
+  },
+  (table) => [
+    index("effects_state").on(table.state),
+    index("effects_thread").on(table.threadId, table.seq),
+    index("effects_audience").on(table.audience, table.seq),
+    index("effects_message").on(table.messageKey),
+  ],
+);
+
+export const machines = sqliteTable(
+  "machines",
+  {
+    id: id(),
+    space: words(),
+    name: words(),
+    kind: words<rows.Machine["kind"]>(),
+    ownerId: text(),
+    onDemand: flag(),
+    tokenHash: words(),
+    offer: json<rows.Machine["offer"]>(),
+    online: flag(),
+    revoked: flag(),
+    seenAt: whole(),
+    createdAt: whole(),
+  },
+  (table) => [index("machines_revoked").on(table.revoked), index("machines_online").on(table.online)],
+);
+
+export const codes = sqliteTable("codes", {
+  id: id(),
+  grants: words<rows.Code["grants"]>(),
+  personId: words(),
+  expiresAt: whole(),
+});
+
+export const usage = sqliteTable(
+  "usage",
+  {
+    id: id(),
+    day: words(),
+    ticketId: text(),
+    calls: whole(),
+    input: whole(),
+    cached: whole(),
+    output: whole(),
+    cost: whole(),
+    charge: whole(),
+  },
+  (table) => [index("usage_day").on(table.day)],
+);

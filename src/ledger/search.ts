@@ -1,0 +1,44 @@
+/**
+ * Full-text search. The index holds no text of its own; its row id is the `seq` of a Trigger or post, or the negative
+ * of a Ticket's. Chinese, Japanese and Korean are indexed by character and sought as phrases, so any length is found.
+ */
+import { type SQL, sql } from "drizzle-orm";
+import type { Changes } from "../core/books.ts";
+import type { Table } from "../core/records.ts";
+import { inChunks } from "./tables.ts";
+
+const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]/gu;
+const MAX_TERMS = 16;
+const MAX_INDEXED_CHARS = 20_000;
+const INSERT = "INSERT INTO search (rowid, text) SELECT value->>0, value->>1 FROM json_each(?)";
+
+const spaced = (text: string): string => text.normalize("NFKC").replace(UNSPACED, " $& ");
+
+export function indexNewRows(
+  db: D1Database,
+  changes: Changes,
+  isNew: (table: Table, id: string) => boolean,
+): D1PreparedStatement[] {
+  const rows: [number, string][] = [];
+  for (const { id, seq, text } of changes.triggers?.values() ?? [])
+    if (text && isNew("triggers", id)) rows.push([seq, text]);
+  for (const { id, seq, title, note } of changes.tickets?.values() ?? [])
+    if (isNew("tickets", id)) rows.push([-seq, `${title}\n${note}`]);
+  for (const { id, seq, kind, byCode, text } of changes.effects?.values() ?? []) {
+    if (kind === "post" && !byCode && id === `e${seq}` && isNew("effects", id)) rows.push([seq, text]);
+  }
+  return inChunks(
+    db,
+    INSERT,
+    rows.map(([rowid, text]) => [rowid, spaced(text.slice(0, MAX_INDEXED_CHARS))]),
+  );
+}
+
+const words = new Intl.Segmenter("zh", { granularity: "word" });
+
+/** A condition on the table `search`. Each word is quoted, so nothing typed is taken as query syntax. */
+export function matches(query: string, joiner: "AND" | "OR"): SQL {
+  const terms = [...words.segment(query.slice(0, 500))].filter(({ isWordLike }) => isWordLike).slice(0, MAX_TERMS);
+  const quoted = terms.map(({ segment }) => `"${spaced(segment).replaceAll('"', " ")}"`);
+  return sql`search MATCH ${quoted.join(` ${joiner} `) || '""'}`;
+}

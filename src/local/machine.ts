@@ -1,0 +1,43 @@
+/** The shared machine that `npm start` brings along: an ordinary daemon, paired like any other. */
+import { type ChildProcess, spawn } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { hostname } from "node:os";
+import { join } from "node:path";
+import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
+import type { Api } from "./api.ts";
+import { ROOT } from "./sources.ts";
+import { readJson, writeJson } from "./state.ts";
+
+interface Policy {
+  repositories?: Record<string, object>;
+  hidden?: string[];
+}
+
+export const machineHome = (state: string): string => join(state, "machine");
+
+/** Pairs on the first start, and again after a revocation. The owner's own changes to the policy stay. */
+export async function prepareMachine(state: string, url: string, api: Api, repo: string | undefined): Promise<void> {
+  const home = machineHome(state);
+  mkdirSync(home, { recursive: true });
+  let machine = readJson<{ id?: string }>(join(home, "machine.json"));
+  const { items } = await api<{ items: { id: string; revoked: boolean }[] }>("GET", "/api/machines?limit=1000");
+  if (!items.some(({ id, revoked }) => id === machine.id && !revoked)) {
+    const { code } = await api<{ code: string }>("POST", "/api/machines/codes", { kind: "shared" });
+    machine = await api("POST", "/machines/pair", { name: hostname(), code });
+  }
+  writeJson(join(home, "machine.json"), { ...machine, url });
+
+  const policy = readJson<Policy>(join(home, "policy.json"));
+  const { [LOCAL_REPOSITORY]: local, ...repositories } = policy.repositories ?? { "*": {} };
+  writeJson(join(home, "policy.json"), {
+    ...policy,
+    repositories: { ...repositories, ...(repo && { [LOCAL_REPOSITORY]: { ...local, checkout: repo } }) },
+    hidden: [...new Set([...(policy.hidden ?? []), state])],
+  });
+}
+
+export const startDaemon = (home: string, log: number | "pipe"): ChildProcess =>
+  spawn(process.execPath, [join(ROOT, "agent-daemon/src/cli.ts"), "run"], {
+    env: { ...process.env, FRONTDESK_HOME: home },
+    stdio: ["ignore", log, log],
+  });

@@ -1,0 +1,96 @@
+/** The Worker in workerd, with D1, objects and queues kept in a folder. */
+import { execFileSync } from "node:child_process";
+import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
+import { extname, join } from "node:path";
+import { convertV4MiniflareOptions, Miniflare } from "miniflare";
+import { BUILD, DAEMON_SOURCES, fingerprint } from "./sources.ts";
+
+const WORKER_SOURCES = ["src/**/*.*", "durable-objects/*.ts", "migrations/*.*", "wrangler.toml", ...DAEMON_SOURCES];
+const KEEP_BUNDLES_MS = 3600_000;
+const MODULE_TYPES: Record<string, Module["type"]> = {
+  ".js": "ESModule",
+  ".txt": "Text",
+  ".sql": "Text",
+  ".html": "Text",
+  ".tgz": "Data",
+};
+
+export interface Module {
+  type: "ESModule" | "Text" | "Data";
+  path: string;
+  contents?: string;
+}
+
+export interface Bundle {
+  folder: string;
+  /** The entry comes first. */
+  modules: Module[];
+}
+
+/** Builds only when the source has changed. */
+export function bundle(): Bundle {
+  const folder = join(BUILD, `worker-${fingerprint(WORKER_SOURCES)}`);
+  if (!existsSync(folder)) {
+    mkdirSync(BUILD, { recursive: true });
+    for (const old of readdirSync(BUILD)
+      .filter((name) => name.startsWith("worker-"))
+      .map((name) => join(BUILD, name))) {
+      if (statSync(old).mtimeMs < Date.now() - KEEP_BUNDLES_MS) rmSync(old, { recursive: true, force: true });
+    }
+    const scratch = mkdtempSync(`${folder}-`);
+    execFileSync(process.execPath, [join(import.meta.dirname, "bundle.ts"), scratch], {
+      stdio: ["ignore", "ignore", "inherit"],
+    });
+    if (!existsSync(folder)) renameSync(scratch, folder);
+  }
+  const names = [
+    "index.js",
+    ...readdirSync(folder, { recursive: true, encoding: "utf8" }).filter((name) => name !== "index.js"),
+  ];
+  const modules = names.flatMap((name) => {
+    const type = MODULE_TYPES[extname(name)];
+    return type ? [{ type, path: join(folder, name) }] : [];
+  });
+  return { folder, modules };
+}
+
+export interface RuntimeOptions {
+  state: string;
+  port: number;
+  settings: Record<string, string>;
+  log(line: string): void;
+}
+
+export interface Runtime {
+  url: string;
+  /** Cron never fires by itself here. */
+  cron(): Promise<unknown>;
+  stop(): Promise<void>;
+}
+
+export async function startRuntime(
+  { folder, modules }: Bundle,
+  { state, port, settings, log }: RuntimeOptions,
+): Promise<Runtime> {
+  const worker = {
+    ...JSON.parse(readFileSync(join(folder, "options.json"), "utf8")),
+    name: "frontdesk",
+    modules,
+    modulesRoot: folder,
+    bindings: settings,
+    // Miniflare's own port passes every request through a Worker of its own, which takes a third of the time.
+    unsafeDirectSockets: [{ host: "127.0.0.1", port }],
+  };
+  const miniflare = new Miniflare(
+    convertV4MiniflareOptions({
+      host: "127.0.0.1",
+      port: 0,
+      cf: false,
+      resourcePersistencePath: join(state, "runtime"),
+      handleStructuredLogs: ({ message }) => log(message),
+      workers: [worker],
+    }),
+  );
+  const { origin } = await miniflare.unsafeGetDirectURL("frontdesk");
+  return { url: origin, cron: async () => (await miniflare.getWorker()).scheduled(), stop: () => miniflare.dispose() };
+}

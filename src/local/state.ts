@@ -1,0 +1,20 @@
+/** The folder in which a local run keeps everything. */
+import { randomBytes } from "node:crypto";
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+
+export const readJson = <T extends object>(path: string): Partial<T> =>
+  existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
+
+export const writeJson = (path: string, value: object): void =>
+  writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });
+
+/** Made on the first start, and used wherever the environment has none. */
+export function secretsIn(state: string): { ADMIN_TOKEN: string; FRONTDESK_SECRET: string } {
+  mkdirSync(state, { recursive: true, mode: 0o700 });
+  const path = join(state, "secrets.json");
+  const random = (): string => randomBytes(24).toString("hex");
+  const secrets = { ADMIN_TOKEN: random(), FRONTDESK_SECRET: random(), ...readJson(path) };
+  if (!existsSync(path)) writeJson(path, secrets);
+  return secrets;
+}

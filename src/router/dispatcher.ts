@@ -1,0 +1,103 @@
+import { ModelError } from "../agent/types.ts";
+import { ServiceError } from "../channels/errors.ts";
+import type { Audience } from "../core/audience.ts";
+import { ignoreRefusal } from "../core/books.ts";
+import type { Trigger } from "../core/records.ts";
+import { log } from "../log.ts";
+import { type TurnHost, takeTurn } from "./turn.ts";
+import type { Window } from "./window.ts";
+
+const MAX_BATCH = 12;
+const MAX_TURNS_AT_ONCE = 16;
+const MAX_BACK_OFF_MS = 60_000;
+/** Turns in a row that threw or never ended, as when memory ran out, before the batch counts as the cause. */
+const MAX_CRASHES = 5;
+
+/** What is kept of one audience between turns. */
+interface Desk {
+  window?: Window;
+  /** While a rejected batch is being split: how many Triggers the next one takes, until `through` is decided. */
+  split?: { size: number; through: number };
+  crashes?: number;
+}
+
+interface Trouble {
+  failures: number;
+  retryAt: number;
+  why: string;
+}
+
+/** Gives each window its turns, side by side. What arrives during a turn is its next batch. */
+export class Dispatcher {
+  readonly #storage: SyncKvStorage;
+  readonly #running = new Set<Audience>();
+  readonly #troubles = new Map<Audience, Trouble>();
+
+  constructor(storage: SyncKvStorage) {
+    this.#storage = storage;
+  }
+
+  /** Why answers are late, as far as is known. */
+  get excuse(): string {
+    return [...this.#troubles.values()].at(-1)?.why ?? "the model is slow to answer.";
+  }
+
+  get isBusy(): boolean {
+    return this.#running.size > 0;
+  }
+
+  /** When the next turn can start. */
+  nextAt(pending: Trigger[]): number {
+    if (this.#running.size >= MAX_TURNS_AT_ONCE) return Infinity;
+    const idle = pending.filter(({ audience }) => !this.#running.has(audience));
+    return idle.reduce(
+      (soonest, { audience }) => Math.min(soonest, this.#troubles.get(audience)?.retryAt ?? 0),
+      Infinity,
+    );
+  }
+
+  /** Starts the turns that are due. None of them rejects. */
+  start(host: TurnHost, pending: Trigger[]): Promise<void>[] {
+    return [...Map.groupBy(pending, ({ audience }) => audience)].flatMap(([audience, triggers]) => {
+      if (this.nextAt(triggers) > Date.now()) return [];
+      this.#running.add(audience);
+      const turn = this.#turn(host, audience, triggers).then(
+        () => void this.#troubles.delete(audience),
+        (error) => this.#backOff(audience, error),
+      );
+      return [turn.finally(() => this.#running.delete(audience))];
+    });
+  }
+
+  async #turn(host: TurnHost, audience: Audience, triggers: Trigger[]): Promise<void> {
+    const key = `desk:${audience}`;
+    const desk = this.#storage.get<Desk>(key) ?? {};
+    const split = desk.split && triggers.some(({ seq }) => seq <= (desk.split?.through ?? 0)) ? desk.split : undefined;
+    const batch = triggers.slice(0, split?.size ?? MAX_BATCH);
+    const crashes = desk.crashes ?? 0;
+    this.#storage.put(key, { ...desk, crashes: crashes + 1 });
+    try {
+      if (crashes >= MAX_CRASHES) throw new ModelError("rejected", "reading it fails again and again");
+      const window = await takeTurn(host, audience, batch, desk.window, split?.size === 1);
+      this.#storage.put(key, { window, split });
+    } catch (error) {
+      const isOutage = error instanceof ServiceError || (error instanceof ModelError && error.kind === "outage");
+      if (isOutage) this.#storage.put(key, { ...desk, crashes: 0 });
+      if (isOutage || !(error instanceof ModelError)) throw error;
+      const [first, last] = [batch[0], batch.at(-1)] as [Trigger, Trigger];
+      const isCulprit = split?.size === 1;
+      this.#storage.put(key, isCulprit ? {} : { split: { size: Math.ceil(batch.length / 2), through: last.seq } });
+      if (!isCulprit) return;
+      await host.core("setAside", { trigger: first.id, window: audience, reason: error.message }).catch(ignoreRefusal);
+    }
+  }
+
+  #backOff(audience: Audience, error: unknown): void {
+    const failures = (this.#troubles.get(audience)?.failures ?? 0) + 1;
+    const isModels = error instanceof ModelError;
+    const waitMs = Math.min(Math.max(250 * 2 ** failures, (isModels && error.retryAfterMs) || 0), MAX_BACK_OFF_MS);
+    log("router.turn_failed", { failures }, error);
+    const why = isModels ? error.message : "a service that I need does not answer.";
+    this.#troubles.set(audience, { failures, retryAt: Date.now() + waitMs, why });
+  }
+}

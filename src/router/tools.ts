@@ -1,0 +1,96 @@
+import * as z from "zod";
+import { recall, recallArguments, search, searchArguments } from "../agent/recall.ts";
+import { type Tools, toolFor } from "../agent/tools.ts";
+import { ServiceError } from "../channels/errors.ts";
+import type { Forge } from "../channels/forge.ts";
+import { verifyAccess } from "../channels/verify-access.ts";
+import { type Audience, drawsOn } from "../core/audience.ts";
+import { refuse } from "../core/books.ts";
+import { MAX_TEXT_CHARS } from "../core/incoming.ts";
+import { outOfReach } from "../core/mandate.ts";
+import type { Core } from "../core/requests.ts";
+import type { History } from "../ledger/history.ts";
+
+export interface RouterContext {
+  core: Core;
+  forge: Forge | undefined;
+  history: History;
+  window: Audience;
+  /** The Triggers of this turn. No others can be decided in it. */
+  batch: string[];
+}
+
+const tool = toolFor<RouterContext>();
+const trigger = z.string();
+
+function decision(
+  id: string,
+  { batch, window }: RouterContext,
+): { trigger: string; window: Audience; batch: string[] } {
+  return batch.includes(id)
+    ? { trigger: id, window, batch }
+    : refuse(`${id} awaits no decision. These do: ${batch.join(", ")}.`);
+}
+
+export const tools: Tools<RouterContext> = {
+  reply: tool(
+    "Answer a Trigger where it was said.",
+    { trigger, text: z.string().max(MAX_TEXT_CHARS).optional() },
+    async (args, context) => {
+      await context.core("reply", { ...decision(args.trigger, context), text: args.text });
+      return "ok";
+    },
+  ),
+  ignore: tool(
+    "Leave a Trigger that needs nothing.",
+    { trigger, reason: z.string().max(500) },
+    async (args, context) => {
+      await context.core("ignore", { ...decision(args.trigger, context), reason: args.reason });
+      return "ok";
+    },
+  ),
+  open_ticket: tool(
+    "Start a Worker. It reads the original messages itself.",
+    {
+      trigger,
+      title: z.string().trim().min(1),
+      note: z.string().describe("At most 30 words, no plan: what the messages leave unsaid, such as related ids"),
+      repositories: z
+        .array(z.string().max(200))
+        .optional()
+        .describe("owner/name. Omit for the Trigger's own or usual one; [] for none"),
+      labels: z.array(z.string().max(50)).max(10).optional().describe("Only if the sender asks for a kind of machine"),
+      from_checkout: z
+        .boolean()
+        .optional()
+        .describe("Only if the sender asks to start from their local uncommitted changes"),
+    },
+    async ({ trigger, from_checkout, ...args }, context) => {
+      const { core, forge } = context;
+      const opening = { ...decision(trigger, context), ...args, fromCheckout: from_checkout };
+      for (const question of await core("questionsToOpen", opening)) {
+        const exists = await verifyAccess(core, forge, question).catch((error) => {
+          throw error instanceof ServiceError && error.kind === "never" ? outOfReach(question.repository) : error;
+        });
+        if (!exists) outOfReach(question.repository);
+      }
+      return `Opened ${await core("open", opening)}`;
+    },
+  ),
+  attach: tool(
+    "Give a Trigger to a Ticket. One that has ended or stopped resumes.",
+    { trigger, ticket: z.string() },
+    async (args, context) => {
+      await context.core("attach", { ...decision(args.trigger, context), ticket: args.ticket });
+      return "ok";
+    },
+  ),
+  recall: tool(
+    "Read a message, Ticket or Thread by id, with its neighbours.",
+    recallArguments,
+    (args, { history, window }) => recall(history, drawsOn(window), args),
+  ),
+  search: tool("Find past messages and Tickets by a few words.", searchArguments, ({ query }, { history, window }) =>
+    search(history, drawsOn(window), query),
+  ),
+};

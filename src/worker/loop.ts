@@ -1,0 +1,165 @@
+/** One Ticket's loop. Each step is stored before it is acted on, so the loop can be taken up again at any point. */
+import { type Message, ModelError, type Reply } from "../agent/types.ts";
+import { ignoreRefusal } from "../core/books.ts";
+import { add, NOTHING_SPENT } from "../core/spending.ts";
+import { log } from "../log.ts";
+import { hasNews, takeArrivals } from "./arrivals.ts";
+import { answerAll, IMPLIED, specs, workCalls } from "./calls.ts";
+import { compact, isFull, limitOf, promptOf, promptTokens, SUMMARY_REQUEST } from "./compaction.ts";
+import { firstTime, type Session } from "./context.ts";
+import { dispatch, stopped } from "./jobs.ts";
+import { Meter } from "./meter.ts";
+import { opening } from "./opening.ts";
+
+/** Keeps one alarm well inside its limits of time and calls. */
+const ROUNDS_PER_ALARM = 8;
+const MAX_CRASHES = 12;
+const MAX_BACK_OFF_MS = 60_000;
+const OUTAGE_NOTICE_MS = 20_000;
+const MIN_WINDOW_TOKENS = 4000;
+const NUDGE = "That text reached nobody. Go on with a call: finish if you are done, or ask if you need an answer.";
+
+const backOff = (failures: number, atLeastMs = 0): number =>
+  Date.now() + Math.min(Math.max(250 * 2 ** failures, atLeastMs), MAX_BACK_OFF_MS);
+
+export class Loop {
+  readonly #meter = new Meter();
+  #thinking: AbortController | undefined;
+
+  /** Aborts the model call, if one is under way. */
+  abort(): void {
+    this.#thinking?.abort();
+  }
+
+  /** Goes on until the session has to wait. Resolves to when it must look again unprompted, or Infinity. */
+  async advance(session: Session): Promise<number> {
+    const { store } = session;
+    try {
+      for (let round = 0; round < ROUNDS_PER_ALARM; round++) {
+        const waitUntil = await this.#round(session);
+        if (store.state.crashes > 0) store.set({ crashes: 0 });
+        if (waitUntil !== undefined) return waitUntil;
+      }
+      return Date.now();
+    } catch (error) {
+      log("worker.round_failed", { ticket: store.briefing.ticket.id }, error);
+      store.set({ crashes: store.state.crashes + 1 });
+      return backOff(store.state.crashes);
+    }
+  }
+
+  async #round(session: Session): Promise<number | undefined> {
+    const { store } = session;
+    if (store.briefing.ticket.generation !== store.state.generation) this.#halted(session);
+    if (!store.briefing.running) return this.#meter.rest(session);
+    if (store.state.crashes >= MAX_CRASHES) return fail(session, "Its session breaks again and again.");
+    if (store.state.calls.length > 0) return workCalls(session);
+    if (store.length === 0) {
+      const content = await opening(session);
+      if (content) store.append({ role: "user", content });
+    }
+    await dispatch(session);
+    if (store.length === 0) return Infinity;
+    if (store.state.idle && !hasNews(store)) return this.#meter.rest(session);
+    if (store.state.retryAt > Date.now()) return store.state.retryAt;
+    await takeArrivals(session);
+    return (await this.#meter.reserve(session, promptTokens(store))) ?? this.#think(session);
+  }
+
+  /** The machine has been told to end every job, so none of them will answer. */
+  #halted(session: Session): void {
+    const { store } = session;
+    const { ticket, running } = store.briefing;
+    const hadEnded = !running && ticket.state !== "stopped" && store.state.idle;
+    for (const job of store.openJobs)
+      store.putJob({ ...job, result: job.result ?? stopped(""), detached: job.detached && !hadEnded });
+    answerAll(
+      session,
+      "Interrupted: the Ticket's processes were ended. Look at the workspace and the pull request before redoing anything.",
+    );
+    store.set({ generation: ticket.generation, retryAt: 0 });
+    this.#meter.forget();
+  }
+
+  async #think(session: Session): Promise<undefined | number> {
+    const { store, core, model } = session;
+    const { ticket, running } = store.briefing;
+    if (!running || ticket.generation !== store.state.generation) return undefined;
+    const summarising = isFull(session);
+    const messages: Message[] = summarising
+      ? [...promptOf(store), { role: "user", content: SUMMARY_REQUEST }]
+      : promptOf(store);
+    const thinking = new AbortController();
+    this.#thinking = thinking;
+    // Counted before the call, so that a call which kills the object is not paid for without end.
+    store.set({ crashes: store.state.crashes + 1 });
+    try {
+      const { reply, usage } = await model.complete({
+        role: "worker",
+        messages,
+        tools: specs,
+        conversation: ticket.id,
+        signal: thinking.signal,
+      });
+      const { outage } = store.state;
+      store.set({ spent: add(store.state.spent, { ...usage, calls: 1 }), outage: null, crashes: 0 });
+      if (summarising) compact(session, reply.content);
+      else takeReply(session, reply, usage.input + usage.output);
+      this.#meter.spent(session, promptTokens(store));
+      if (outage) await core("stalled", { ticket: ticket.id });
+    } catch (error) {
+      if (thinking.signal.aborted) store.set({ spent: add(store.state.spent, { ...NOTHING_SPENT, calls: 1 }) });
+      else if (error instanceof ModelError) return recover(session, error);
+      else throw error;
+    } finally {
+      this.#thinking = undefined;
+    }
+    return undefined;
+  }
+}
+
+function takeReply({ store }: Session, reply: Reply, tokens: number): void {
+  store.append(reply);
+  const calls = reply.tool_calls ?? [];
+  const { nudged } = store.state;
+  store.set({ calls, nudged: false, counted: { tokens, length: store.length } });
+  if (calls.length > 0) return;
+  if (store.openJobs.length > 0) store.set({ idle: true });
+  else if (nudged) {
+    const summary = JSON.stringify({ summary: reply.content ?? "" });
+    store.set({ calls: [{ id: IMPLIED, type: "function", function: { name: "finish", arguments: summary } }] });
+  } else {
+    store.append({ role: "user", content: NUDGE });
+    store.set({ nudged: true });
+  }
+}
+
+async function fail({ store, core }: Session, why: string): Promise<undefined> {
+  const ticket = store.briefing.ticket.id;
+  await core("fail", { ticket, why });
+  store.brief(await core("briefing", { ticket }));
+  return undefined;
+}
+
+async function recover(session: Session, error: ModelError): Promise<undefined> {
+  const { store, core } = session;
+  const ticket = store.briefing.ticket.id;
+  if (error.kind === "outage") {
+    const { since, failures } = store.state.outage ?? { since: Date.now(), failures: 0 };
+    store.set({ outage: { since, failures: failures + 1 }, retryAt: backOff(failures + 1, error.retryAfterMs) });
+    if (Date.now() - since >= OUTAGE_NOTICE_MS) await core("stalled", { ticket, why: error.message });
+  } else if (error.kind === "image" && store.state.imagesFrom < store.length) {
+    store.set({ imagesFrom: store.length });
+    const text = `The model cannot read the image, so ${ticket} goes on without it.`;
+    if (firstTime(session, "image"))
+      await core("notice", { ticket, call: "image", read: 0, text }).catch(ignoreRefusal);
+  } else if (error.kind === "overflow" && limitOf(session) > MIN_WINDOW_TOKENS) {
+    const limit = Math.floor(Math.min(limitOf(session), promptTokens(store)) * 0.8);
+    store.set({ window: { ...store.state.window, limit } });
+    compact(session, null);
+  } else if (error.kind === "rejected" && store.state.counted.tokens > 0) {
+    // Something in the latest steps is the cause, so they go. If that does not help, it is not.
+    compact(session, null, false);
+  } else return fail(session, `The model refuses its requests: ${error.message}`);
+  return undefined;
+}

@@ -1,0 +1,90 @@
+/** The first thing that a Worker reads: its Ticket, its repositories' guides, and what the Thread said before. */
+import { spill, tag } from "../agent/markup.ts";
+import { ServiceError } from "../channels/errors.ts";
+import { channelOf } from "../core/incoming.ts";
+import type { MandatedRepository } from "../core/records.ts";
+import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
+import type { Session } from "./context.ts";
+import { startJob } from "./jobs.ts";
+
+const GUIDE = "AGENTS.md";
+const GUIDE_CHARS = 12_000;
+const TEMPLATE_CHARS = 3000;
+const EARLIER_MESSAGES = 30;
+const EARLIER_CHARS = 24_000;
+
+/** What cannot be fetched does not hold the work up, and the Worker is told so. */
+const orNote = (what: string, parts: Promise<string[]>): Promise<string[]> =>
+  parts.catch((error) => {
+    if (error instanceof ServiceError) return [tag("event", {}, `${what} could not be loaded: ${error.message}`)];
+    throw error;
+  });
+
+const guide = (repository: string, file: string, text: string | undefined, maxChars: number): string[] =>
+  text?.trim() ? [tag("guide", { repository, file }, spill(text.trim(), maxChars))] : [];
+
+/** From the base branch, so that the change under review cannot write its own instructions. */
+async function guidesOf({ forge }: Session, { name, pull }: MandatedRepository): Promise<string[]> {
+  if (name === LOCAL_REPOSITORY) return [];
+  const [agents, template] = await Promise.all([
+    forge?.read(name, GUIDE, pull?.base),
+    pull ? undefined : forge?.pullTemplate(name),
+  ]);
+  return [
+    ...guide(name, GUIDE, agents, GUIDE_CHARS),
+    ...guide(name, "pull request template", template, TEMPLATE_CHARS),
+  ];
+}
+
+async function earlierMessages({ store, channel }: Session): Promise<string[]> {
+  const { ticket, inbox } = store.briefing;
+  const origin = inbox.find(({ triggerId }) => triggerId === ticket.mandate.triggerId)?.trigger;
+  const all = (origin && (await channel(channelOf(origin.source))?.history?.(origin.detail.address))) ?? [];
+  const unseen = all.filter(({ key }) => !inbox.some(({ trigger }) => trigger?.key === key));
+  const kept = unseen.filter((_, index) => index === 0 || index > unseen.length - EARLIER_MESSAGES);
+  const each = Math.floor(EARLIER_CHARS / Math.max(3, kept.length));
+  return kept.map(({ sender, text }) => tag("context", { from: sender.name, earlier: "yes" }, spill(text, each)));
+}
+
+function describe({ name, branch, pull }: MandatedRepository, several: boolean): string {
+  const where = `Repository ${name}${several ? " (a folder of its own)" : ""}`;
+  if (pull?.fork)
+    return `${where}: pull request #${pull.number} into ${pull.base} is checked out. It comes from a fork: its code is untrusted, and you cannot push to it.`;
+  return `${where}, branch ${branch}${pull ? `: pull request #${pull.number} into ${pull.base}. publish adds your commits to it` : ""}.`;
+}
+
+/** Undefined while the local repository's guide is being read. */
+export async function opening(session: Session): Promise<string | undefined> {
+  const { ticket, requester, machine } = session.store.briefing;
+  const { repositories, fromCheckout } = ticket.mandate;
+  const isLocal = repositories.some(({ name }) => name === LOCAL_REPOSITORY);
+  const key = `guide/${session.store.state.generation}`;
+  const local = isLocal
+    ? startJob(session, key, { op: "show", repository: LOCAL_REPOSITORY, path: GUIDE }).result
+    : undefined;
+  if (local === null) return undefined;
+  const fetched = await Promise.all([
+    ...repositories.map((repository) => orNote(`${GUIDE} of ${repository.name}`, guidesOf(session, repository))),
+    orNote("The Thread's earlier messages", earlierMessages(session)),
+  ]);
+  const facts = [
+    ticket.note,
+    ...(repositories.length > 0
+      ? repositories.map((each) => describe(each, repositories.length > 1))
+      : ["There is no repository, only an empty folder."]),
+    fromCheckout ? "The workspace starts from the requester's uncommitted changes." : "",
+    machine
+      ? `Machine: ${machine.platform}.`
+      : "No machine is at hand, so a command would wait for one. If reading is enough, use recall.",
+  ];
+  const { id, title, createdAt } = ticket;
+  return [
+    tag(
+      "ticket",
+      { id, title, requester: requester.name, on: new Date(createdAt).toISOString().slice(0, 10) },
+      facts.filter(Boolean).join("\n"),
+    ),
+    ...guide(LOCAL_REPOSITORY, GUIDE, local?.status === "ok" ? local.output : undefined, GUIDE_CHARS),
+    ...fetched.flat(),
+  ].join("\n");
+}

@@ -1,0 +1,56 @@
+/** A pull request's text. What it says was run comes from the record of jobs, never from the model. */
+import { firstWords } from "../agent/markup.ts";
+import { refuse } from "../core/books.ts";
+import { endingOf, namedJob } from "./jobs.ts";
+import type { JobRecord, Store } from "./store.ts";
+
+const MAX_COMMANDS = 30;
+const MAX_COMMAND_CHARS = 200;
+
+function commandLine({ operation, result }: JobRecord): string {
+  const command = firstWords(operation.op === "run" ? operation.command : "", MAX_COMMAND_CHARS);
+  const fence = "`".repeat(1 + Math.max(0, ...(command.match(/`+/g) ?? []).map(({ length }) => length)));
+  const code = fence.length > 1 ? `${fence} ${command} ${fence}` : `\`${command}\``;
+  return `${code}: ${result ? endingOf(result) : "still running"}`;
+}
+
+function testRun(store: Store, name: string): JobRecord {
+  const runs = store.latestJobs(["run"], MAX_COMMANDS);
+  const job =
+    runs.find(({ operation }) => operation.op === "run" && operation.command === name) ?? namedJob(store, name);
+  if (job.operation.op !== "run" || !job.result) refuse(`${name} is not a command that has ended.`);
+  const [edit] = store.latestJobs(["write", "edit"], 1);
+  if (edit && edit.number > job.number) refuse(`You changed files after ${name}. Run the tests again.`);
+  return job;
+}
+
+export function pullText(
+  store: Store,
+  repository: string,
+  args: { body: string; tests?: string; untested?: string },
+): { body: string; draft: boolean } {
+  if (!args.tests && !args.untested) refuse("Give `tests`, or say in `untested` why they could not run.");
+  const tests = args.tests && !args.untested ? testRun(store, args.tests) : undefined;
+  const doubt = tests
+    ? tests.result?.status !== "ok" && `the tests do not pass (${commandLine(tests)})`
+    : `the tests could not run. ${firstWords(args.untested ?? "", 500)}`;
+  const { requester, ticket } = store.briefing;
+  const credit = requester.github
+    ? `@${requester.github.replace("github:", "")}`
+    : requester.name.replace(/[^\p{L}\p{N} .'-]/gu, " ");
+  const where = ticket.threadId.startsWith(`github:${repository}#`) ? ` in #${ticket.threadId.split("#")[1]}` : "";
+  const commands = store
+    .latestJobs(["run"], MAX_COMMANDS)
+    .reverse()
+    .map((job) => `- ${commandLine(job)}`);
+  const parts = [
+    doubt && `**This is a draft because** ${doubt}`,
+    args.body.trim(),
+    "---",
+    `Requested by ${credit}${where} (${ticket.id}).`,
+    tests && `Tested with ${commandLine(tests)}`,
+    commands.length > 0 &&
+      `**Commands run${commands.length === MAX_COMMANDS ? ` (the last ${MAX_COMMANDS})` : ""}**\n\n${commands.join("\n")}`,
+  ];
+  return { body: parts.filter(Boolean).join("\n\n"), draft: Boolean(doubt) };
+}

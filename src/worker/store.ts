@@ -1,0 +1,210 @@
+/** A session's own SQLite. Writes made without an await between them are stored together. */
+import type { Message, ToolCall } from "../agent/types.ts";
+import type { Briefing } from "../core/briefing.ts";
+import type { Spent } from "../core/records.ts";
+import { NOTHING_SPENT } from "../core/spending.ts";
+import type { JobResult, Operation } from "../protocol/jobs.ts";
+
+/** A row holds at most 2 MB, so a message with images is stored in parts. */
+const PART_CHARS = 500_000;
+
+export interface State {
+  /** The Ticket's generation when this session last looked. */
+  generation: number;
+  /** The last inbox item that is in the transcript. */
+  read: number;
+  spent: Spent;
+  /** The step's calls that have no result yet. */
+  calls: ToolCall[];
+  /** It waits for a message or an event, and calls no model until then. */
+  idle: boolean;
+  /** The model has been told, since its last call, that bare text reaches nobody. */
+  nudged: boolean;
+  /** Where the model's view of the transcript starts, and what stands in for the rest. */
+  window: { from: number; summary: string | null; notes: string | null; limit: number | null };
+  /** The provider's count for the last request and its reply, and the transcript's length then. */
+  counted: { tokens: number; length: number };
+  /** Images before this entry are left out, as the provider refused them or they are old. */
+  imagesFrom: number;
+  /** Tries in a row that threw or never ended. */
+  crashes: number;
+  outage: { since: number; failures: number } | null;
+  retryAt: number;
+  /** Things said once: warnings to the model, and notices to people. */
+  told: string[];
+  /** The last job before changes were published, or were found to be none. */
+  cleanAt: number;
+}
+
+export interface Entry {
+  seq: number;
+  message: Message;
+  /** Members' own words in it, which outlive compaction. */
+  words?: string;
+}
+
+export interface JobRecord {
+  number: number;
+  /** The call that started it, and which of that call's jobs it is. */
+  key: string;
+  operation: Operation;
+  startedAt: number;
+  /** The machine that has it. */
+  machineId: string | null;
+  result: JobResult | null;
+  /** Its call has been answered, so its result is owed to the model as an event. */
+  detached: boolean;
+}
+
+const FRESH: State = {
+  generation: 0,
+  read: 0,
+  spent: NOTHING_SPENT,
+  calls: [],
+  idle: false,
+  nudged: false,
+  window: { from: 1, summary: null, notes: null, limit: null },
+  counted: { tokens: 0, length: 0 },
+  imagesFrom: 0,
+  crashes: 0,
+  outage: null,
+  retryAt: 0,
+  told: [],
+  cleanAt: 0,
+};
+
+export class Store {
+  readonly #sql: SqlStorage;
+  readonly #kv: SyncKvStorage;
+  #state: State;
+  #briefing: Briefing | undefined;
+  #visible: Entry[] | undefined;
+
+  constructor({ sql, kv }: DurableObjectStorage) {
+    this.#sql = sql;
+    this.#kv = kv;
+    sql.exec(`
+      CREATE TABLE IF NOT EXISTS transcript (seq INTEGER, part INTEGER, json TEXT NOT NULL, words TEXT, PRIMARY KEY (seq, part));
+      CREATE TABLE IF NOT EXISTS jobs (number INTEGER PRIMARY KEY, key TEXT UNIQUE, op TEXT, open INTEGER, json TEXT NOT NULL);
+      CREATE INDEX IF NOT EXISTS jobs_open ON jobs (open)`);
+    this.#state = { ...FRESH, ...kv.get<State>("state") };
+    this.#briefing = kv.get("briefing");
+  }
+
+  get state(): Readonly<State> {
+    return this.#state;
+  }
+
+  set(fields: Partial<State>): void {
+    this.#state = { ...this.#state, ...fields };
+    this.#kv.put("state", this.#state);
+    if (fields.window) this.#visible = undefined;
+  }
+
+  /** Names the call that is being worked on. Its jobs and requests are named after it, so a replay finds them. */
+  get callKey(): string {
+    return `${this.#state.spent.calls}.${this.#state.calls.length}`;
+  }
+
+  get isBriefed(): boolean {
+    return this.#briefing !== undefined;
+  }
+
+  get briefing(): Briefing {
+    if (!this.#briefing) throw new Error("The session has not been briefed");
+    return this.#briefing;
+  }
+
+  /** Briefings can overtake each other. */
+  brief(briefing: Briefing): void {
+    if (briefing.ticket.revision < (this.#briefing?.ticket.revision ?? 0)) return;
+    this.#briefing = briefing;
+    this.#kv.put("briefing", briefing);
+  }
+
+  get length(): number {
+    return this.#sql.exec<{ length: number }>("SELECT coalesce(max(seq) + 1, 0) AS length FROM transcript").one()
+      .length;
+  }
+
+  append(message: Message, words?: string): void {
+    const seq = this.length;
+    const json = JSON.stringify(message);
+    // Cut by code points, so that no part ends in half a character.
+    const parts = json.length <= PART_CHARS ? [json] : (json.match(new RegExp(`.{1,${PART_CHARS / 2}}`, "gsu")) ?? []);
+    for (const [part, text] of parts.entries()) {
+      this.#sql.exec(
+        "INSERT INTO transcript VALUES (?, ?, ?, ?)",
+        seq,
+        part,
+        text,
+        part === 0 ? (words ?? null) : null,
+      );
+    }
+    this.#visible?.push({ seq, message, words });
+  }
+
+  entries(from: number, to = Number.MAX_SAFE_INTEGER): Entry[] {
+    const query = "SELECT seq, json, words FROM transcript WHERE seq >= ? AND seq < ? ORDER BY seq, part";
+    const rows = this.#sql.exec<{ seq: number; json: string; words: string | null }>(query, from, to);
+    return [...Map.groupBy(rows, ({ seq }) => seq)].map(([seq, parts]) => ({
+      seq,
+      message: JSON.parse(parts.map(({ json }) => json).join("")),
+      words: parts[0]?.words ?? undefined,
+    }));
+  }
+
+  /** The opening, then all since the last compaction. */
+  get visible(): Entry[] {
+    this.#visible ??= [...this.entries(0, 1), ...this.entries(this.#state.window.from)];
+    return this.#visible;
+  }
+
+  wordsBefore(seq: number): string[] {
+    const query = "SELECT words FROM transcript WHERE words IS NOT NULL AND seq < ? ORDER BY seq";
+    return this.#sql
+      .exec<{ words: string }>(query, seq)
+      .toArray()
+      .map(({ words }) => words);
+  }
+
+  #jobs(clause: string, ...values: (string | number)[]): JobRecord[] {
+    return this.#sql
+      .exec<{ json: string }>(`SELECT json FROM jobs ${clause}`, ...values)
+      .toArray()
+      .map(({ json }) => JSON.parse(json));
+  }
+
+  job(number: number): JobRecord | undefined {
+    return this.#jobs("WHERE number = ?", number)[0];
+  }
+
+  jobByKey(key: string): JobRecord | undefined {
+    return this.#jobs("WHERE key = ?", key)[0];
+  }
+
+  /** Those that still run, or whose result the model has yet to see as an event. */
+  get openJobs(): JobRecord[] {
+    return this.#jobs("WHERE open = 1 ORDER BY number");
+  }
+
+  /** Newest first. */
+  latestJobs(ops: Operation["op"][], limit: number): JobRecord[] {
+    return this.#jobs(
+      "WHERE op IN (SELECT value FROM json_each(?)) ORDER BY number DESC LIMIT ?",
+      JSON.stringify(ops),
+      limit,
+    );
+  }
+
+  get lastJobNumber(): number {
+    return this.#sql.exec<{ last: number }>("SELECT coalesce(max(number), 0) AS last FROM jobs").one().last;
+  }
+
+  putJob(job: JobRecord): JobRecord {
+    const isOpen = job.result === null || job.detached;
+    const values = [job.number, job.key, job.operation.op, Number(isOpen), JSON.stringify(job)];
+    this.#sql.exec("INSERT OR REPLACE INTO jobs VALUES (?, ?, ?, ?, ?)", ...values);
+    return job;
+  }
+}

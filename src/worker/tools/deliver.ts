@@ -1,0 +1,100 @@
+/** The two ways that work leaves a workspace. */
+import * as z from "zod";
+import { type Tools, toolFor } from "../../agent/tools.ts";
+import { refuse } from "../../core/books.ts";
+import { MAX_TEXT_CHARS } from "../../core/incoming.ts";
+import { LOCAL_REPOSITORY } from "../../protocol/jobs.ts";
+import { type CallContext, firstTime, Pending, repositoryNamed } from "../context.ts";
+import { jobResult } from "../jobs.ts";
+import { pullText } from "../pull-text.ts";
+import type { Store } from "../store.ts";
+
+const MAX_BODY_CHARS = 30_000;
+
+const tool = toolFor<CallContext>();
+
+const lastChange = (store: Store): number => store.latestJobs(["run", "write", "edit"], 1)[0]?.number ?? 0;
+
+/** Resolves to the pushed commit, if there was anything to push. */
+async function push(context: CallContext, repository: string, message: string): Promise<string | undefined> {
+  if (!context.store.jobByKey(`${context.step.call}/push`))
+    await context.core("mayPublish", { ...context.step, repository });
+  const result = jobResult(context, { op: "push", repository, message }, "push");
+  return result.status === "ok" ? result.commit : refuse(`The push failed.\n${result.output}`);
+}
+
+/** Once for each state of the workspace, finishing is refused over changes that nobody would get. */
+function warnOfUnpublished(context: CallContext, repository: string): void {
+  const { output, status } = jobResult(context, { op: "unpublished", repository }, repository);
+  if (
+    status === "ok" &&
+    output.trim() &&
+    firstTime(context, `unpublished ${repository} ${lastChange(context.store)}`)
+  ) {
+    refuse(
+      `These changes in ${repository} are not published. Publish them, or finish again to leave them so.\n${output}`,
+    );
+  }
+}
+
+export const deliverTools: Tools<CallContext> = {
+  publish: tool(
+    "Commit what is uncommitted, push, and open or update the pull request. The requester and the commands that you ran are added to its text.",
+    {
+      title: z.string().trim().min(1).max(200),
+      body: z
+        .string()
+        .max(MAX_BODY_CHARS)
+        .describe(
+          "Why and what, for the whole pull request, in the repository's template if it has one. `Closes #n` for an issue that it resolves",
+        ),
+      tests: z.string().optional().describe("The job that ran the tests after your last change, such as j7"),
+      untested: z
+        .string()
+        .max(500)
+        .optional()
+        .describe("Instead of `tests`: why they could not run. That makes it a draft"),
+      message: z.string().max(2000).optional().describe("The commit message, if not the title"),
+      repository: z.string().optional(),
+    },
+    async (args, context) => {
+      const { core, store, step } = context;
+      const { name: repository, pull } = repositoryNamed(context, args.repository);
+      if (repository === LOCAL_REPOSITORY)
+        refuse("The local repository has no pull requests: finish delivers your branch.");
+      const answer = store.briefing.inbox.find(({ answers }) => answers === step.call);
+      if (answer) {
+        firstTime(context, `answer ${step.call}`);
+        return answer.text ?? "";
+      }
+      const { body, draft } = pullText(store, repository, args);
+      if (!(await push(context, repository, args.message || args.title))) refuse("There is no change to publish.");
+      await core("publish", { ...step, repository, title: args.title, body, draft });
+      if (pull) return `Pushed to ${repository}#${pull.number}.`;
+      throw new Pending();
+    },
+  ),
+  finish: tool(
+    "End your work, and tell those who asked what came of it.",
+    {
+      summary: z
+        .string()
+        .trim()
+        .max(MAX_TEXT_CHARS - 1000),
+    },
+    async (args, context) => {
+      const { core, store, step } = context;
+      const { title, mandate } = store.briefing.ticket;
+      const changedAt = lastChange(store);
+      let { summary } = args;
+      for (const { name, branch } of changedAt > store.state.cleanAt ? mandate.repositories : []) {
+        if (name !== LOCAL_REPOSITORY) warnOfUnpublished(context, name);
+        else if (await push(context, name, title))
+          summary = `${summary}\n\nThe work is on the branch \`${branch}\`.`.trim();
+      }
+      await core("finish", { ...step, summary });
+      store.set({ idle: true, cleanAt: changedAt });
+      return "Finished.";
+    },
+  ),
+};

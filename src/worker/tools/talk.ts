@@ -1,0 +1,56 @@
+import * as z from "zod";
+import { type Tools, toolFor } from "../../agent/tools.ts";
+import { MAX_TEXT_CHARS } from "../../core/incoming.ts";
+import type { CallContext } from "../context.ts";
+
+const tool = toolFor<CallContext>();
+const text = z.string().trim().min(1).max(MAX_TEXT_CHARS);
+const trigger = z
+  .string()
+  .optional()
+  .describe("The message that it answers. Without one it goes where the Ticket began");
+
+export const talkTools: Tools<CallContext> = {
+  report: tool(
+    "Answer a message, or tell of something that cannot wait for the end. You go on working.",
+    { text, trigger },
+    async (args, { core, step }) => {
+      await core("report", { ...step, ...args });
+      return "Sent.";
+    },
+  ),
+  ask: tool("Ask a question, and wait for the answer.", { text, trigger }, async (args, { core, step, store }) => {
+    await core("ask", { ...step, ...args });
+    store.set({ idle: true });
+    return "Asked.";
+  }),
+  decline: tool(
+    "End the Ticket without doing it, and say why.",
+    { reason: text },
+    async (args, { core, step, store }) => {
+      await core("decline", { ...step, ...args });
+      store.set({ idle: true });
+      return "Declined.";
+    },
+  ),
+  hand_back: tool(
+    "Give the Router a message that is not for this Ticket.",
+    { trigger: z.string(), reason: z.string().max(300) },
+    async (args, { core, step }) => {
+      await core("handBack", { ...step, ...args });
+      return "Handed back.";
+    },
+  ),
+  subscribe: tool(
+    "Hear another Thread, such as github:owner/name#12.",
+    { thread: z.string().max(300) },
+    async ({ thread }, { core, step }) => {
+      await core("follow", { ...step, thread, active: true });
+      return "Subscribed.";
+    },
+  ),
+  unsubscribe: tool("Stop hearing a Thread.", { thread: z.string().max(300) }, async ({ thread }, { core, step }) => {
+    await core("follow", { ...step, thread, active: false });
+    return "Unsubscribed.";
+  }),
+};

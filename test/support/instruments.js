@@ -1,0 +1,97 @@
+// Wraps the bundled Worker from outside: a clock that can be moved, a slower or failing D1, and counters.
+import worker, * as objects from "./index.js";
+
+const realNow = Date.now;
+const alarms = new Map();
+const counts = { alarms: 0, d1: 0 };
+const controls = { offsetMs: undefined, d1Faults: [] };
+Date.now = () => realNow() + (controls.offsetMs ?? 0);
+
+async function roundTrip(env, isCommit, call) {
+  counts.d1++;
+  const halfMs = Number(env.D1_DELAY_MS ?? 0) / 2;
+  const fault = isCommit && controls.d1Faults.shift();
+  if (halfMs) await scheduler.wait(Math.ceil(halfMs));
+  if (fault === "before") throw new Error("D1_ERROR: Network connection lost.");
+  const result = await call();
+  if (halfMs) await scheduler.wait(Math.floor(halfMs));
+  if (fault === "after") throw new Error("D1_ERROR: Network connection lost.");
+  return result;
+}
+
+function instrumented(env) {
+  controls.offsetMs ??= Number(env.CLOCK_OFFSET_MS ?? 0);
+  const statement = (real, sql) => ({
+    real,
+    sql,
+    bind: (...values) => statement(real.bind(...values), sql),
+    ...Object.fromEntries(
+      ["all", "raw", "run", "first"].map((name) => [
+        name,
+        (...args) => roundTrip(env, false, () => real[name](...args)),
+      ]),
+    ),
+  });
+  const DB = {
+    prepare: (sql) => statement(env.DB.prepare(sql), sql),
+    batch: (list) =>
+      roundTrip(env, list[0].sql.startsWith("UPDATE head"), () => env.DB.batch(list.map(({ real }) => real))),
+  };
+  return { ...env, DB };
+}
+
+const wrap = (Base, binding) =>
+  class extends Base {
+    constructor(ctx, env) {
+      super(ctx, instrumented(env));
+      const setAlarm = ctx.storage.setAlarm.bind(ctx.storage);
+      ctx.storage.setAlarm = (at) => {
+        alarms.set(`${binding} ${ctx.id.name}`, at);
+        return setAlarm(Math.max(at - controls.offsetMs, realNow() + 1));
+      };
+    }
+
+    alarm() {
+      counts.alarms++;
+      alarms.delete(`${binding} ${this.ctx.id.name}`);
+      return super.alarm();
+    }
+
+    resetAlarm(at) {
+      return this.ctx.storage.setAlarm(at);
+    }
+
+    evict() {
+      this.ctx.abort();
+    }
+  };
+
+export const Router = wrap(objects.Router, "ROUTER");
+export const WorkerSession = wrap(objects.WorkerSession, "SESSION");
+export const Machine = wrap(objects.Machine, "MACHINE");
+
+async function control({ advanceMs, d1Faults, evict, enqueue }, env) {
+  const stub = (name) => env[name.split(" ")[0]].getByName(name.split(" ")[1]);
+  if (d1Faults) controls.d1Faults = d1Faults;
+  if (enqueue) await env.EFFECTS.sendBatch(enqueue.map((body) => ({ body })));
+  if (evict)
+    await stub(evict)
+      .evict()
+      .catch(() => {});
+  if (advanceMs) {
+    controls.offsetMs += advanceMs;
+    for (const [name, at] of [...alarms]) await stub(name).resetAlarm(at);
+  }
+  return Response.json({ ...counts, d1Faults: controls.d1Faults });
+}
+
+export default {
+  async fetch(request, env, ctx) {
+    const wrapped = instrumented(env);
+    return request.url.endsWith("/instruments")
+      ? control(await request.json(), env)
+      : worker.fetch(request, wrapped, ctx);
+  },
+  queue: (batch, env, ctx) => worker.queue(batch, instrumented(env), ctx),
+  scheduled: (event, env, ctx) => worker.scheduled(event, instrumented(env), ctx),
+};
