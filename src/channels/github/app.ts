@@ -1,6 +1,7 @@
 import { createAppAuth } from "@octokit/auth-app";
 import * as z from "zod";
 import { CALL_TIMEOUT_MS } from "../channel.ts";
+import { Memo } from "../memo.ts";
 import { Client, Rejected } from "./client.ts";
 import { GitHubError, hasStatus, ifMissing } from "./failures.ts";
 import { repositoryName } from "./shapes.ts";
@@ -8,20 +9,6 @@ import { repositoryName } from "./shapes.ts";
 /** GitHub's tokens last an hour. */
 const TOKEN_KEPT_MS = 50 * 60_000;
 const PERMISSION_KEPT_MS = 30_000;
-const MAX_KEPT = 1000;
-
-/** Keeps values, never promises: in workerd a promise belongs to the request that made it. */
-class Memo<T> extends Map<string, { value: T; until: number }> {
-  async obtain(key: string, keptMs: number, load: () => Promise<T>): Promise<T> {
-    const now = Date.now();
-    const known = this.get(key);
-    if (known && known.until > now) return known.value;
-    const value = await load();
-    if (this.size >= MAX_KEPT) this.clear();
-    this.set(key, { value, until: now + keptMs });
-    return value;
-  }
-}
 
 export interface AppOptions {
   id: string;

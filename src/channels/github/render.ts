@@ -1,10 +1,10 @@
 /** Makes a model's Markdown safe to show: it pages nobody and holds no HTML, so it cannot hide text or forge a marker. */
+import { splitMarkdown } from "../split.ts";
 import { maskCode, replaceMasked } from "./markdown.ts";
 
 /** GitHub refuses bodies past 65,536 characters. */
 export const MAX_BODY_CHARS = 60_000;
 const ZERO_WIDTH_SPACE = "\u200b";
-const MAX_FENCE_CHARS = 100;
 
 const ADDRESS = String.raw`https?://[a-z0-9][a-z0-9.-]*(?::\d+)?(?:/[\w@%+=?&#:./~-]*)?`;
 /** GitHub looks for mentions after it has decoded entities. */
@@ -32,24 +32,4 @@ export function inert(text: string, { credit = "", isTitle = false } = {}): stri
 /** The most that `inert` can make of a text. */
 const weigh = (text: string): number => text.length + 3 * (text.match(/[<@&]/g)?.length ?? 0);
 
-/** Cuts between lines where it can. A code block that is cut is closed, and opened again in the next part. */
-export function split(text: string): string[] {
-  if (weigh(text) <= MAX_BODY_CHARS) return [text];
-  const parts: string[] = [];
-  let part = "";
-  let weight = 0;
-  let fence = "";
-  for (const line of text.match(new RegExp(`[^\n]{1,${MAX_BODY_CHARS / 5}}\n?|\n`, "gu")) ?? []) {
-    if (weight + weigh(line) > MAX_BODY_CHARS - MAX_FENCE_CHARS) {
-      parts.push(fence ? `${part.trimEnd()}\n${fence}` : part);
-      part = fence && `${fence}\n`;
-      weight = part.length;
-    }
-    part += line;
-    weight += weigh(line);
-    const marker = /^(`{3,20}(?=[^`]*$)|~{3,20})/.exec(line)?.[1];
-    if (marker && !fence) fence = marker;
-    else if (marker?.startsWith(fence) && line.trim() === marker) fence = "";
-  }
-  return [...parts, part].filter((kept) => kept.trim() !== "");
-}
+export const split = (text: string): string[] => splitMarkdown(text, MAX_BODY_CHARS, weigh);
