@@ -1,6 +1,7 @@
 import { gzipSync } from "node:zlib";
 import { expect, test } from "vitest";
 import { ServiceError } from "../../src/channels/errors.ts";
+import { proxyGit } from "../../src/http/git/proxy.ts";
 import { BRANCH, packet, REF, run, setUp, ZERO } from "./support.ts";
 
 const LARGE_BYTES = 6_000_000;
@@ -46,6 +47,14 @@ test.each([
   expect(await machine.push(...args)).toMatchObject(rejected(reason));
   expect(pushes()).toHaveLength(1);
   expect(announced).toHaveLength(1);
+});
+
+test("with no branch, nothing may be pushed", async () => {
+  const { machine, rules, pushes } = await setUp();
+  rules.branch = undefined;
+  for (const ref of [REF, "refs/heads/undefined"])
+    expect(await machine.push(`HEAD:${ref}`)).toMatchObject(rejected("only be read"));
+  expect(pushes()).toEqual([]);
 });
 
 test("a person's commit cannot be overwritten, but can be merged", async () => {
@@ -134,4 +143,21 @@ test("certificates, encoded bodies and unreadable commands never go upstream", a
   expect((await post("git-receive-pack", `${packet(command.replace(BRANCH, "main"))}0000`)).status).toBe(403);
   expect((await post("git-receive-pack", `0000${packet(command)}0000`)).status).toBe(200);
   expect(pushes()).toEqual([]);
+});
+
+test("a pack starts upstream before the machine has finished sending it", async () => {
+  const chunk = new Uint8Array(2 ** 16);
+  let sentBytes = 0;
+  const endless = new ReadableStream({
+    start: (controller) => controller.enqueue(Buffer.from(`${packet(`${ZERO} ${"a".repeat(40)} ${REF}`)}0000`)),
+    pull(controller) {
+      sentBytes += chunk.length;
+      controller.enqueue(chunk);
+    },
+  });
+  const request = new Request("http://localhost/", { method: "POST", body: endless, duplex: "half" });
+  const forge = { git: async () => new Response("") };
+  const rules = { forge, repository: "app", path: "git-receive-pack", branch: BRANCH, beforePush: async () => {} };
+  expect((await proxyGit(request, rules)).status).toBe(200);
+  expect(sentBytes).toBeLessThan(3 * 2 ** 20);
 });

@@ -137,9 +137,11 @@ export async function setUp(startProxy = proxyInNode) {
     world.announced.push(commit);
     return world.refusal;
   };
-  const url = await startProxy({ forge, repository: "app", branch: BRANCH, beforePush }, host.url);
+  const rules = { forge, repository: "app", branch: BRANCH, beforePush };
+  const url = await startProxy(rules, host.url);
   return Object.assign(world, {
     url,
+    rules,
     forge,
     machine: await clone(url, "machine"),
     clone: (name, ...flags) => clone(url, name, ...flags),

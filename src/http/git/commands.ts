@@ -61,7 +61,8 @@ export function parsePush(bytes: Buffer): Push | undefined {
 }
 
 /** Why the commands alone rule this push out. */
-export function objectionTo({ commands, capabilities, isSigned }: Push, branch: string): string | undefined {
+export function objectionTo({ commands, capabilities, isSigned }: Push, branch?: string): string | undefined {
+  if (!branch) return "This repository may only be read.";
   if (isSigned) return "Signed pushes are not accepted.";
   if (capabilities.includes("push-options")) return "Push options are not accepted.";
   if (!capabilities.every((name) => HARMLESS_CAPABILITY.test(name))) return "The push asks for an unknown capability.";

@@ -13,7 +13,8 @@ const RESULT_TYPE = "application/x-git-receive-pack-result";
 const NOT_FAST_FORWARD = "This push is not a provable fast-forward. Fetch the branch, merge it, and push again.";
 
 export interface PushRules extends Upstream {
-  branch: string;
+  /** Absent when nothing may be pushed. */
+  branch?: string;
   /** Called once every other check has passed. Resolves to a reason to refuse, or undefined. */
   beforePush(commit: string): Promise<string | undefined>;
 }
