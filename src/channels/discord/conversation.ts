@@ -1,0 +1,82 @@
+/** Where an interaction happens, and what that says of its readers and its sender. */
+import type { Incoming } from "../../core/incoming.ts";
+import type { Memo } from "../memo.ts";
+import { type Api, ifRefused } from "./api.ts";
+import { application, type Interaction, type Place } from "./shapes.ts";
+
+const DIRECT = 1;
+const PRIVATE_THREAD = 12;
+const THREADS = [10, 11, PRIVATE_THREAD];
+const BOT_DM_CONTEXT = 1;
+const SERVER_INSTALL = "0";
+const GUEST_FLAG = 1 << 4;
+const OPEN_SERVER_FEATURES = ["COMMUNITY", "DISCOVERABLE"];
+const APPLICATION_KEPT_MS = 5 * 60_000;
+
+const PERMISSIONS = {
+  administrator: 1n << 3n,
+  view: 1n << 10n,
+  send: 1n << 11n,
+  sendInThreads: 1n << 38n,
+};
+
+const isThread = ({ channel }: Interaction): boolean => THREADS.includes(channel.type);
+
+/** An app that a person installed for themselves can be invoked where its bot is not. */
+export function hasBot({ guild_id, channel, context, authorizing_integration_owners: owners }: Interaction): boolean {
+  if (guild_id) return !owners || SERVER_INSTALL in owners;
+  return channel.type === DIRECT && (context ?? BOT_DM_CONTEXT) === BOT_DM_CONTEXT;
+}
+
+export function mayPost(interaction: Interaction): boolean {
+  if (!interaction.guild_id || !interaction.app_permissions) return true;
+  const { administrator, view, send, sendInThreads } = PERMISSIONS;
+  const granted = BigInt(interaction.app_permissions);
+  const needed = view | (isThread(interaction) ? sendInThreads : send);
+  return (granted & administrator) !== 0n || (granted & needed) === needed;
+}
+
+export const isGuest = ({ member }: Interaction): boolean =>
+  Boolean(member && (member.pending || member.flags & GUEST_FLAG));
+
+export function placeOf(interaction: Interaction, message?: string): Place {
+  const { id, channel, guild } = interaction;
+  const isClosed = guild?.features.every((feature) => !OPEN_SERVER_FEATURES.includes(feature)) ?? false;
+  return {
+    channel: channel.id,
+    interaction: id,
+    ...(message && { message }),
+    inThread: isThread(interaction),
+    insider: isClosed && !isGuest(interaction),
+  };
+}
+
+/** `id` names the new Thread in a flat conversation. */
+export function conversationOf(
+  interaction: Interaction,
+  id: string,
+): Pick<Incoming, "source" | "sourceName" | "readers" | "thread" | "flat" | "title"> {
+  const { channel, guild_id } = interaction;
+  const inThread = isThread(interaction);
+  // A private thread has fewer readers than its channel, so it is a source of its own.
+  const parent = inThread && channel.type !== PRIVATE_THREAD ? channel.parent_id : undefined;
+  const source = `discord:${parent ?? channel.id}`;
+  return {
+    source,
+    sourceName: !parent && channel.name ? `#${channel.name}` : undefined,
+    // An invitation can let anyone into a server, and only the Gateway would tell us.
+    readers: guild_id ? "guest" : "direct",
+    thread: `${source}:${inThread ? channel.id : id}`,
+    ...(inThread ? { title: channel.name ?? undefined } : { flat: true }),
+  };
+}
+
+/** Anyone can add a public bot to a server of their own, so only a private bot's servers are the team's. */
+export async function lookUp(api: Api, isPrivate: Memo<boolean>, event: Incoming): Promise<Incoming[]> {
+  if (event.kind !== "message" || !(event.address as Place).insider) return [event];
+  const colleague = await isPrivate.obtain(api.app.id, APPLICATION_KEPT_MS, async () => {
+    const found = await api.call("GET", "/applications/@me", application).catch(ifRefused);
+    return found?.bot_public === false;
+  });
+  return [{ ...event, sender: { ...event.sender, colleague } }];
+}
