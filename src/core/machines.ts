@@ -5,7 +5,7 @@ import { issueCode, redeemCode } from "./codes.ts";
 import { ADMIN_ACCOUNT, ensurePerson, roleOf } from "./people.ts";
 import { MACHINE_OFFLINE, MACHINE_STARTING, NO_MACHINE, place, relocate } from "./placement.ts";
 import { type Machine, SPACE } from "./records.ts";
-import { activeTickets, isRunning, update, wait } from "./tickets.ts";
+import { activeTickets, update, wait } from "./tickets.ts";
 
 type NewMachine = Pick<Machine, "id" | "name" | "tokenHash">;
 
@@ -75,9 +75,9 @@ export function disconnect(books: Books, { machine }: { machine: string }): void
 
 /** The machine has been away for longer than a reconnection takes, and these Tickets have jobs for it. */
 export function missed(books: Books, { machine, tickets }: { machine: string; tickets: string[] }): void {
-  if (books.patch("machines", machine, { online: false }).onDemand) return revoke(books, { machine });
+  if (books.patch("machines", machine, { online: false }).onDemand) revoke(books, { machine });
   for (const ticket of books.find("tickets", "id", tickets)) {
-    if (ticket.machineId !== machine || !isRunning(ticket)) continue;
+    if (ticket.machineId !== machine) continue;
     wait(
       books,
       ticket.id,

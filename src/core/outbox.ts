@@ -113,10 +113,10 @@ export interface Failure {
 export function notSent(books: Books, { effect: id, attempt, kind, reason, retryAfterMs = 0 }: Failure): void {
   const effect = books.must("effects", id);
   if (effect.state !== "pending" || effect.attempts !== attempt) return;
-  if (kind === "never" || attempt >= (effect.kind === "react" ? MAX_REACT_ATTEMPTS : MAX_ATTEMPTS))
-    return giveUp(books, effect, reason);
   const dueAt = books.now + Math.min(Math.max(retryAfterMs, 250 * 2 ** attempt), MAX_BACK_OFF_MS);
-  books.patch("effects", id, { dueAt, reason, unsure: effect.unsure - Number(kind === "later") });
+  if (kind === "never" || attempt >= (effect.kind === "react" ? MAX_REACT_ATTEMPTS : MAX_ATTEMPTS))
+    giveUp(books, effect, reason);
+  else books.patch("effects", id, { dueAt, reason, unsure: effect.unsure - Number(kind === "later") });
 }
 
 /** Parks it where people can see it, and frees its lane. A missed reaction or status line is not worth their time. */

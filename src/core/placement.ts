@@ -56,7 +56,8 @@ export function place(books: Books, { ticket: id }: { ticket: string }): void {
         { kind: "dispatch" },
         { ticketId: id, byCode: false },
       );
-    return wait(books, id, MACHINE_STARTING);
+    wait(books, id, MACHINE_STARTING);
+    return;
   }
   const advice = `It goes on by itself once one is there. A member can lend theirs with \`/take ${id}\`.`;
   wait(books, id, machine ? MACHINE_OFFLINE : NO_MACHINE, advice);

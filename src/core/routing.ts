@@ -63,7 +63,10 @@ export function reply(books: Books, request: Decision & { text?: string }): void
 export function ignore(books: Books, request: Decision & { reason: string }): void {
   const trigger = undecided(books, request);
   const { report } = trigger.detail;
-  if (report && report !== "progress") return answer(books, trigger, trigger.text, "someone awaits this report");
+  if (report && report !== "progress") {
+    answer(books, trigger, trigger.text, "someone awaits this report");
+    return;
+  }
   if (trigger.addressed === "yes")
     say(books, trigger, `I am leaving this: ${request.reason}`, { byCode: false, audience: trigger.audience });
   settle(books, trigger.id, "ignored", request.reason);
@@ -176,7 +179,10 @@ export function attach(books: Books, request: Decision & { ticket: string; batch
 /** For a Trigger that breaks the Router's turn even when alone. */
 export function setAside(books: Books, request: Decision & { reason: string }): void {
   const trigger = undecided(books, request);
-  if (trigger.kind === "report") return answer(books, trigger, trigger.text, `sent as it is: ${request.reason}`);
+  if (trigger.kind === "report") {
+    answer(books, trigger, trigger.text, `sent as it is: ${request.reason}`);
+    return;
+  }
   if (trigger.addressed === "yes") say(books, trigger, `I could not deal with this message: ${request.reason}`);
   settle(books, trigger.id, "set_aside", request.reason);
 }

@@ -61,6 +61,7 @@ export const machines = new Hono<Edge>()
     if (c.req.header("upgrade")?.toLowerCase() !== "websocket") fail(426, "This route is a WebSocket.");
     return c.env.MACHINE.getByName(machine).fetch(c.req.raw);
   })
+  .get("/self", async (c) => c.json({ id: await pairedMachine(c) }))
   .post("/unpair", async (c) => {
     await c.var.app.core("revoke", { machine: await pairedMachine(c) });
     return c.json({});

@@ -4,11 +4,11 @@ import { drizzle } from "drizzle-orm/d1";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { bySeq } from "../core/books.ts";
 import type { Rows, Table } from "../core/records.ts";
-import * as schema from "./schema.ts";
+import { effects, sources, triggers } from "./schema.ts";
+import { tables } from "./tables.ts";
 
 const MAX_THREAD_MESSAGES = 1000;
 const MAX_CONVERSATION_MESSAGES = 100;
-const { effects, sources, triggers } = schema;
 
 export interface Page {
   limit: number;
@@ -22,7 +22,7 @@ export async function list<T extends Table>(
   { limit, after }: Page,
   where: Record<string, string | undefined> = {},
 ): Promise<{ items: Rows[T][]; next: number | null }> {
-  const table: SQLiteTable = schema[name];
+  const table: SQLiteTable = tables[name];
   const columns = getTableColumns(table);
   const equalities = Object.entries(where).map(([column, value]) =>
     value === undefined ? undefined : sql`${columns[column]} = ${value}`,

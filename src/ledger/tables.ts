@@ -10,7 +10,7 @@ import * as schema from "./schema.ts";
 /** A third of D1's 2 MB for one value, as a character takes up to three bytes. */
 const MAX_PARAMETER_CHARS = 600_000;
 
-const tables: { [T in Table]: { $inferSelect: Rows[T] } & (typeof schema)[T] } = schema;
+export const tables: { [T in Table]: { $inferSelect: Rows[T] } & (typeof schema)[T] } = schema;
 
 export interface Lookup {
   table: Table;

@@ -5,8 +5,11 @@ import { hostname } from "node:os";
 import { join } from "node:path";
 import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
 import type { Api } from "./api.ts";
-import { ROOT } from "./sources.ts";
+import { DAEMON } from "./sources.ts";
 import { readJson, writeJson } from "./state.ts";
+
+/** It is the only machine, so it takes more Tickets at once than a laptop would. */
+const SLOTS = 32;
 
 interface Policy {
   repositories?: Record<string, object>;
@@ -30,6 +33,7 @@ export async function prepareMachine(state: string, url: string, api: Api, repo:
   const policy = readJson<Policy>(join(home, "policy.json"));
   const { [LOCAL_REPOSITORY]: local, ...repositories } = policy.repositories ?? { "*": {} };
   writeJson(join(home, "policy.json"), {
+    slots: SLOTS,
     ...policy,
     repositories: { ...repositories, ...(repo && { [LOCAL_REPOSITORY]: { ...local, checkout: repo } }) },
     hidden: [...new Set([...(policy.hidden ?? []), state])],
@@ -37,7 +41,7 @@ export async function prepareMachine(state: string, url: string, api: Api, repo:
 }
 
 export const startDaemon = (home: string, log: number | "pipe"): ChildProcess =>
-  spawn(process.execPath, [join(ROOT, "agent-daemon/src/cli.ts"), "run"], {
+  spawn(process.execPath, [DAEMON, "run"], {
     env: { ...process.env, FRONTDESK_HOME: home },
     stdio: ["ignore", log, log],
   });

@@ -11,12 +11,12 @@ import {
   writeFileSync,
 } from "node:fs";
 import { join } from "node:path";
-import { BUILD, DAEMON_SOURCES, fingerprint, ROOT } from "./sources.ts";
+import { BUILD, DAEMON, DAEMON_SOURCES, fingerprint, ROOT } from "./sources.ts";
 
 const stamp = join(BUILD, "daemon.stamp");
 const wanted = fingerprint(DAEMON_SOURCES);
 
-if (!existsSync(stamp) || readFileSync(stamp, "utf8") !== wanted) {
+if (![stamp, DAEMON].every(existsSync) || readFileSync(stamp, "utf8") !== wanted) {
   mkdirSync(BUILD, { recursive: true });
   const scratch = mkdtempSync(join(BUILD, "pack-"));
   execFileSync("npm", ["pack", "./agent-daemon", "--silent", "--dry-run=false", "--pack-destination", scratch], {

@@ -3,7 +3,7 @@ import { execFileSync } from "node:child_process";
 import { existsSync, mkdirSync, mkdtempSync, readdirSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { extname, join } from "node:path";
 import { convertV4MiniflareOptions, Miniflare } from "miniflare";
-import { BUILD, DAEMON_SOURCES, fingerprint } from "./sources.ts";
+import { BUILD, DAEMON, DAEMON_SOURCES, fingerprint } from "./sources.ts";
 
 const WORKER_SOURCES = ["src/**/*.*", "durable-objects/*.ts", "migrations/*.*", "wrangler.toml", ...DAEMON_SOURCES];
 const KEEP_BUNDLES_MS = 3600_000;
@@ -30,7 +30,7 @@ export interface Bundle {
 /** Builds only when the source has changed. */
 export function bundle(): Bundle {
   const folder = join(BUILD, `worker-${fingerprint(WORKER_SOURCES)}`);
-  if (!existsSync(folder)) {
+  if (![folder, DAEMON].every(existsSync)) {
     mkdirSync(BUILD, { recursive: true });
     for (const old of readdirSync(BUILD)
       .filter((name) => name.startsWith("worker-"))

@@ -4,6 +4,7 @@ import { join } from "node:path";
 
 export const ROOT = join(import.meta.dirname, "../..");
 export const BUILD = join(ROOT, ".build");
+export const DAEMON = join(ROOT, "agent-daemon/dist/cli.js");
 export const DAEMON_SOURCES = [
   "agent-daemon/*.*",
   "agent-daemon/src/**/*.ts",

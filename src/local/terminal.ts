@@ -28,21 +28,22 @@ export async function chatInTerminal(api: Api, quit: () => void): Promise<void> 
     if (isTerminal) terminal.prompt(true);
   }
 
-  let polling: NodeJS.Timeout | undefined;
   async function poll(): Promise<void> {
     for (const { id, from, text } of await latest().catch(() => [])) {
       if (from === "frontdesk" && shown.get(id) !== text) print(`frontdesk: ${text}`);
       shown.set(id, text);
     }
-    polling = setTimeout(poll, POLL_MS);
+    setTimeout(poll, POLL_MS);
   }
 
   const lines: string[] = [];
+  let isPolling = false;
   let pasting: NodeJS.Timeout | undefined;
   function send(): void {
     const text = lines.splice(0).join("\n").trim();
     if (text) api("POST", "/api/messages", { text }).catch((error) => print(`Not sent: ${error.message}`));
-    polling ??= setTimeout(poll, 0);
+    if (!isPolling) void poll();
+    isPolling = true;
     if (isTerminal) terminal.prompt(true);
   }
 

@@ -1,12 +1,7 @@
 import * as z from "zod";
+import { MAX_FILE_BYTES, MAX_RESULT_BYTES, MAX_TIMEOUT_MS } from "./limits.ts";
 
-/** The repository that `npm start -- --repo PATH` offers. It lives on the machine, and its results stay there. */
-export const LOCAL_REPOSITORY = "local";
-
-/** The most text in one result. A command's whole output stays on the machine, for `output` to read. */
-export const MAX_RESULT_BYTES = 50 * 1024;
-export const MAX_FILE_BYTES = 1024 * 1024;
-export const MAX_TIMEOUT_MS = 6 * 3600_000;
+export * from "./limits.ts";
 
 export const Id = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/);
 export const RepositoryName = z.string().regex(/^(local|[a-z0-9][\w-]*\/(?!\.\.?$)[\w.-]+)$/);

@@ -54,7 +54,7 @@ export async function startWorld({
   const repo = files && makeRepository(mkdtempSync(join(tmpdir(), "frontdesk-repo-")), files);
   const built = bundle();
   const daemons = new Map();
-  let runtime;
+  let runtime = null;
   let offsetMs = 0;
 
   const world = {

@@ -1,0 +1,103 @@
+/** What this machine's owner allows. Nothing that the cloud sends can change it. */
+import { homedir, machine, type } from "node:os";
+import { isAbsolute, join, normalize, relative } from "node:path";
+import * as z from "zod";
+import type { Offer } from "../../src/protocol/frames.ts";
+import { HOME, inHome, readJson, writeJson } from "./home.ts";
+
+export const POLICY = inHome("policy.json");
+const SECRETS = inHome("secrets.json");
+
+/** Sockets that control the machine live here, Docker's among them. */
+const NEVER_READABLE = [
+  "/run",
+  "/var/run",
+  ...[".docker", ".colima", ".orbstack", ".rd"].map((name) => join(homedir(), name)),
+  HOME,
+];
+
+export const isWithin = (path: string, folder: string): boolean => !/^\.\.(\/|$)/.test(relative(folder, path));
+
+export const mayBeReadable = (path: string): boolean =>
+  !NEVER_READABLE.some((closed) => isWithin(path, closed) || isWithin(closed, path));
+
+const path = z
+  .string()
+  .transform((typed) => normalize(typed.replace(/^~(?=\/|$)/, homedir())))
+  .refine(isAbsolute, "must start with / or ~/");
+const host = z
+  .string()
+  .toLowerCase()
+  .regex(/^(\*\.(?=.+\.))?[a-z\d][\w.-]*(:\d+)?$/, "must be a host such as example.com or *.example.com:443");
+const variable = z.string().regex(/^[A-Za-z_]\w*$/, "must be the name of an environment variable");
+const pattern = z.string().regex(/^(local|\*|[\w-]+\/(\*|[\w.-]+))$/, "must be owner/name, owner/* or *");
+const repositoryPattern = pattern.toLowerCase();
+
+const Repository = z.strictObject({
+  checkout: path.optional(),
+  setup: z.string().optional(),
+  /** Ignored files of the checkout that each workspace gets a copy of. */
+  files: z.array(z.string().regex(/^(?!\/)(?!(.*\/)?\.\.(\/|$))/, "must be inside the checkout")).optional(),
+  sharedCache: z.boolean().optional(),
+});
+
+const Policy = z.strictObject({
+  repositories: z.record(repositoryPattern, Repository).default({}),
+  labels: z.array(z.string().max(50)).max(50).default([]),
+  /** Tickets that may have jobs running at once, and jobs in all. */
+  slots: z.int().min(1).max(1000).default(8),
+  jobs: z.int().min(1).default(64),
+  /** Whether the public package registries are reachable. */
+  registries: z.boolean().default(true),
+  hosts: z.array(host).default([]),
+  ports: z.array(z.int().min(1).max(65_535)).default([]),
+  paths: z
+    .array(path.refine(mayBeReadable, "would open the daemon's own folder or a control socket: name a narrower one"))
+    .default([]),
+  hidden: z.array(path).default([]),
+  env: z.record(variable, z.string()).default({}),
+  npmrc: z.array(z.string()).default([]),
+  secrets: z
+    .record(
+      variable,
+      z.strictObject({ hosts: z.array(host).min(1), repositories: z.array(repositoryPattern).optional() }),
+    )
+    .default({}),
+  keepDays: z.number().min(0).default(7),
+  sandbox: z.boolean().default(true),
+});
+
+export type Policy = z.infer<typeof Policy>;
+export type RepositoryPolicy = z.infer<typeof Repository>;
+
+export const readPolicy = (): Policy => readJson(POLICY, Policy) ?? Policy.parse({});
+
+export function writePolicy(policy: Policy): void {
+  const { data, error } = Policy.safeParse(policy);
+  if (!data) throw new Error(z.prettifyError(error));
+  writeJson(POLICY, data);
+}
+
+/** The narrowest entry that covers it. */
+export function policyFor({ repositories }: Policy, name: string): RepositoryPolicy | undefined {
+  const patterns = name.includes("/") ? [name, `${name.split("/")[0]}/*`, "*"] : [name];
+  return patterns.map((each) => repositories[each]).find(Boolean);
+}
+
+export const offerOf = ({ repositories, labels, slots }: Policy): Offer => ({
+  repositories: Object.keys(repositories),
+  labels,
+  slots,
+  platform: `${type()} ${machine()}`,
+});
+
+const storedSecrets = (): Record<string, string> => readJson(SECRETS, z.record(z.string(), z.string())) ?? {};
+
+export const storeSecret = (name: string, value: string): void =>
+  writeJson(SECRETS, { ...storedSecrets(), [name]: value });
+
+/** Values are kept apart from the policy, or come from the daemon's environment. */
+export function secretValues({ secrets }: Policy): Record<string, string> {
+  const known = { ...process.env, ...storedSecrets() };
+  return Object.fromEntries(Object.keys(secrets).flatMap((name) => (known[name] ? [[name, known[name]]] : [])));
+}

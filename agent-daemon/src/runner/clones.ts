@@ -1,0 +1,134 @@
+/** Git inside the sandbox: making a clone, and getting its work out. */
+import { execFile } from "node:child_process";
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
+import { LOCAL_REPOSITORY } from "../../../src/protocol/limits.ts";
+import { environment } from "./commands.ts";
+import { BUNDLE, type Clone } from "./orders.ts";
+import { BOX, type Outcome, ok, WORK } from "./place.ts";
+
+const MAX_GIT_OUTPUT_BYTES = 64 * 1024 * 1024;
+const MAX_LISTED = 50;
+const BASE = "refs/remotes/origin/HEAD";
+const REFS = ["+refs/heads/*:refs/remotes/origin/*", `+HEAD:${BASE}`];
+
+const clones = new Map<string, Clone & { folder: string; requester: string }>();
+
+const exec = (cwd: string, program: string, args: string[]): Promise<string> =>
+  promisify(execFile)(program, args, { cwd, env: environment, maxBuffer: MAX_GIT_OUTPUT_BYTES }).then(
+    ({ stdout }) => stdout.trimEnd(),
+    (error) => Promise.reject(new Error(`${error.stdout}${error.stderr}`.slice(-8000) || error.message)),
+  );
+const git = (folder: string, ...args: string[]): Promise<string> => exec(folder, "git", args);
+const commitOf = (folder: string, ref: string): Promise<string> =>
+  git(folder, "rev-parse", "-q", "--verify", ref).catch(() => "");
+
+function cloneOf(repository: string): Clone & { folder: string; requester: string } {
+  const clone = clones.get(repository);
+  if (!clone) throw new Error(`${repository} is not in this workspace.`);
+  return clone;
+}
+
+/** Built aside and then moved into place, so a clone that exists is whole. Its objects are the mirror's. */
+async function create({ mirror, origin, seed, branch, start }: Clone, folder: string): Promise<void> {
+  const partial = join(BOX, "partial");
+  rmSync(partial, { recursive: true, force: true });
+  await git(BOX, "init", "-q", partial);
+  const owners = join(seed, "repository");
+  const isSeeded = existsSync(owners);
+  writeFileSync(join(partial, ".git/objects/info/alternates"), join(isSeeded ? owners : mirror, "objects"));
+  const remote = [`url = ${JSON.stringify(origin)}`, ...REFS.map((refs) => `fetch = ${refs}`)];
+  appendFileSync(
+    join(partial, ".git/config"),
+    `[remote "origin"]\n${remote.join("\n")}\n[frontdesk]\nbranch = ${JSON.stringify(branch)}\n`,
+  );
+  await git(partial, "fetch", "-q", "--tags", "--update-shallow", mirror, ...REFS);
+  const pushed = await commitOf(partial, `refs/remotes/origin/${branch}`);
+  const fromOwner = !pushed && isSeeded;
+  if (fromOwner) await git(partial, "fetch", "-q", "--update-shallow", owners, "checkout");
+  else if (!pushed && start) await git(partial, "fetch", "-q", "origin", `${start}:refs/frontdesk/start`);
+  await git(
+    partial,
+    "checkout",
+    "-q",
+    "--no-track",
+    "-B",
+    branch,
+    pushed || (fromOwner || start ? "FETCH_HEAD" : BASE),
+  );
+  if (fromOwner) await git(partial, "apply", "--allow-empty", "--whitespace=nowarn", join(seed, "changes.patch"));
+  if (existsSync(join(seed, "files"))) {
+    cpSync(join(seed, "files"), partial, { recursive: true });
+    const names = readdirSync(join(seed, "files"), { recursive: true, withFileTypes: true }).filter((entry) =>
+      entry.isFile(),
+    );
+    const lent = names.map(({ parentPath, name }) => join(parentPath, name).slice(join(seed, "files").length));
+    appendFileSync(join(partial, ".git/info/exclude"), `${lent.join("\n")}\n`);
+  }
+  mkdirSync(dirname(folder), { recursive: true });
+  renameSync(partial, folder);
+}
+
+/** A Ticket that resumes after its pull request is over gets a new branch, from today's base. */
+async function follow({ branch }: Clone, folder: string): Promise<void> {
+  if ((await git(folder, "config", "frontdesk.branch").catch(() => branch)) === branch) return;
+  await git(folder, "fetch", "-q", "origin");
+  await git(folder, "checkout", "-q", "--no-track", "-B", branch, BASE).catch(() =>
+    git(folder, "checkout", "-q", "-B", branch),
+  );
+  await git(folder, "config", "frontdesk.branch", branch);
+}
+
+/** Resolves to its folder. */
+export async function ensureClone(clone: Clone, requester: string, isOneOfSeveral: boolean): Promise<string> {
+  const folder = join(WORK, isOneOfSeveral ? clone.repository : (clone.repository.split("/").pop() as string));
+  await (existsSync(folder) ? follow : create)(clone, folder);
+  clones.set(clone.repository, { ...clone, folder, requester });
+  return folder;
+}
+
+export const fetchOrigin = (repository: string): Promise<Outcome> =>
+  git(cloneOf(repository).folder, "fetch", "-q", "origin").then(ok);
+
+export async function unpublished(repository: string, ...refs: string[]): Promise<Outcome> {
+  const { folder, start } = cloneOf(repository);
+  const published = start && (await commitOf(folder, "refs/frontdesk/start")) ? ["refs/frontdesk/start"] : [];
+  const lists = await Promise.all([
+    git(folder, "log", "--oneline", `-${MAX_LISTED}`, "HEAD", ...refs, "--not", "--remotes", ...published, "--"),
+    git(folder, "status", "--porcelain"),
+  ]);
+  return ok(lists.flatMap((list) => list.split("\n").filter(Boolean).slice(0, MAX_LISTED)).join("\n"));
+}
+
+export async function spare(): Promise<Outcome> {
+  const lists = await Promise.all(
+    [...clones.keys()].map((name) => unpublished(name, "--branches", "--glob=refs/stas[h]")),
+  );
+  const strays = readdirSync(WORK).filter(
+    (name) => ![...clones.values()].some(({ folder }) => `${folder}/`.startsWith(`${join(WORK, name)}/`)),
+  );
+  const found = [...lists.map(({ output }) => output), ...strays].join("");
+  // Some package caches are read-only, and could not be deleted.
+  if (!found) await exec(BOX, "chmod", ["-R", "u+w", "."]);
+  return ok(found);
+}
+
+export async function push(repository: string, message: string): Promise<Outcome> {
+  const { folder, branch, requester } = cloneOf(repository);
+  const conflicted = (await git(folder, "diff", "--name-only", "-z", "--diff-filter=U")).split("\0").filter(Boolean);
+  const marked =
+    conflicted.length > 0 && (await git(folder, "grep", "-l", "^<<<<<<< ", "--", ...conflicted).catch(() => ""));
+  if (marked) throw new Error(`These files still have conflict markers:\n${marked}`);
+  await git(folder, "add", "--all");
+  if ((await git(folder, "diff", "--cached", "--name-only")) || (await commitOf(folder, "MERGE_HEAD"))) {
+    await git(folder, "commit", "-q", "-m", message, "-m", `Requested-by: ${requester.replace(/\s+/g, " ")}`);
+  }
+  const commit = await git(folder, "rev-list", "-1", "HEAD", "--not", BASE, "--");
+  if (!commit) return ok();
+  if (repository === LOCAL_REPOSITORY)
+    await git(folder, "bundle", "create", "-q", join(BOX, BUNDLE), "HEAD", "--not", BASE);
+  // The edge reads the commits at the start of the pack, so none may be a delta.
+  else await git(folder, "-c", "pack.window=0", "push", "-q", "origin", `HEAD:refs/heads/${branch}`);
+  return { ...ok(), commit };
+}

@@ -1,0 +1,55 @@
+/** The runner: the one long-lived process inside a sandbox. Every command and file operation happens here. */
+import { createInterface } from "node:readline";
+import { MAX_RESULT_BYTES } from "../../../src/protocol/limits.ts";
+import { fetchOrigin, push, spare, unpublished } from "./clones.ts";
+import { logOf, run, stopAll, stopCommand } from "./commands.ts";
+import { edit } from "./edit.ts";
+import { read, readLines, write } from "./files.ts";
+import type { Order, Task } from "./orders.ts";
+import type { Outcome } from "./place.ts";
+import { prepare, takeRemarks } from "./prepare.ts";
+
+async function perform(id: string, task: Task): Promise<Outcome> {
+  switch (task.op) {
+    case "prepare":
+      return prepare(task);
+    case "run": {
+      const remarks = takeRemarks();
+      const outcome = await run(id, task.command, task.timeoutMs);
+      return { ...outcome, output: remarks + outcome.output };
+    }
+    case "read":
+      return read(task);
+    case "write":
+      return write(task);
+    case "edit":
+      return edit(task);
+    case "output":
+      return readLines(logOf(task.job), task);
+    case "unpublished":
+      return unpublished(task.repository);
+    case "push":
+      return push(task.repository, task.message);
+    case "fetch":
+      return fetchOrigin(task.repository);
+    case "spare":
+      return spare();
+  }
+}
+
+const orders = createInterface({ input: process.stdin });
+
+orders.on("line", async (line) => {
+  const order: Order = JSON.parse(line);
+  if ("stop" in order) return stopCommand(order.stop);
+  const outcome = await perform(order.id, order.task).catch(
+    (error): Outcome => ({ status: "failed", output: error.message }),
+  );
+  const result = { ...outcome, output: outcome.output.slice(0, MAX_RESULT_BYTES), durationMs: 0 };
+  process.stdout.write(`${JSON.stringify({ id: order.id, result })}\n`);
+});
+
+orders.on("close", () => {
+  stopAll();
+  process.exit();
+});

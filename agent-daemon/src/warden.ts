@@ -1,0 +1,79 @@
+/**
+ * One sandbox's process on the outside. It holds the proxy and the secrets, and starts the runner within. The runner
+ * inherits its stdin and stdout, so jobs do not pass through here.
+ */
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { rmSync } from "node:fs";
+import { dirname } from "node:path";
+import { fileURLToPath } from "node:url";
+import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
+import type { Rules } from "./rules.ts";
+
+const RUNNER = fileURLToPath(new URL("runner.mjs", import.meta.url));
+/** The library makes these writable for every sandbox, which would join one Ticket's to another's. */
+const SHARED_TEMPORARY = ["/tmp/claude", "/private/tmp/claude"];
+
+const literally = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }));
+const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
+
+function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules): SandboxRuntimeConfig {
+  const allowedDomains = [...hosts, ...ports.map((port) => `localhost:${port}`)];
+  const bound = secrets.flatMap((secret) => secret.hosts);
+  const own = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getMitmCA()?.trustBundlePath];
+  const vendor = dirname(dirname(fileURLToPath(import.meta.resolve("@anthropic-ai/sandbox-runtime"))));
+  const tlsTerminate = {
+    excludeDomains: allowedDomains.filter((host) => !bound.some((each) => host.split(":")[0] === each.split(":")[0])),
+    extraCaCertPaths: [process.env.NODE_EXTRA_CA_CERTS, process.env.SSL_CERT_FILE].flatMap((path) => path || []),
+  };
+  return {
+    filesystem: {
+      denyRead: literally([...hidden, ...SHARED_TEMPORARY]),
+      allowRead: literally([
+        ...readable,
+        ...writable,
+        process.execPath,
+        RUNNER,
+        `${vendor}/vendor`,
+        ...own.flatMap((path) => path ?? []),
+      ]),
+      allowWrite: literally(writable),
+      denyWrite: literally(SHARED_TEMPORARY),
+    },
+    network: {
+      allowedDomains,
+      deniedDomains: [],
+      allowLocalBinding: true,
+      // Test runners talk over sockets of their own. On Linux, those of the machine are hidden by path instead.
+      allowAllUnixSockets: process.platform === "linux",
+      allowUnixSockets: writable,
+      ...(secrets.length > 0 && { tlsTerminate }),
+    },
+    credentials: { envVars: secrets.map(({ name, hosts }) => ({ name, mode: "mask", injectHosts: hosts })) },
+  };
+}
+
+async function commandFor(rules: Rules): Promise<string[]> {
+  if (!rules.isSandboxed) return [process.execPath, RUNNER];
+  for (const { name, value } of rules.secrets) process.env[name] = value;
+  await SandboxManager.initialize(configOf(rules), async ({ host, port }) => {
+    process.send?.({ host, port });
+    return { allow: false, reason: "this machine's policy does not list the host" };
+  });
+  // The proxy's socket and certificates exist only now.
+  SandboxManager.updateConfig(configOf(rules));
+  process.on("message", (changed: Rules) => SandboxManager.updateConfig(configOf(changed)));
+  return (await SandboxManager.wrapWithSandboxArgv(`exec ${quoted(process.execPath)} ${quoted(RUNNER)}`)).argv;
+}
+
+function leave(): void {
+  rmSync(process.cwd(), { recursive: true, force: true });
+  process.kill(-process.pid, "SIGKILL");
+}
+
+process.on("disconnect", leave);
+const [rules] = (await once(process, "message")) as [Rules];
+const [program = "", ...args] = await commandFor(rules);
+// A top-level bash whose stdin is a socket takes itself for a remote shell, and would read the owner's .bashrc.
+const env = { ...rules.env, SHLVL: "1" };
+spawn(program, args, { env, cwd: rules.writable[0], stdio: "inherit", detached: true }).on("exit", leave);
