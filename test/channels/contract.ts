@@ -25,8 +25,8 @@ export async function deliver(channel, { webhooks }) {
 /** `lacks` names what the service has no way to do: "direct", "files", "edits", "plain messages", "reactions". */
 export function contract(start, lacks = []) {
   describe("the channel contract", () => {
-    let service;
-    let channel;
+    let service = null;
+    let channel = null;
     let posts = 0;
     const create = (settings = service.settings) => CHANNELS[service.name].create(settings);
     const given = (ability) => test.skipIf(lacks.includes(ability));
