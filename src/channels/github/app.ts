@@ -69,8 +69,9 @@ export class App {
     const token = (): Promise<string> =>
       this.#tokens.obtain(key, TOKEN_KEPT_MS, () => this.#mint(repository, access, signal));
     return attempt(await token()).catch(async (error) => {
+      // A token keeps the permissions that it was minted with, so one granted since needs a new token.
+      if (hasStatus(error, 401, 403) && error.retryAfterMs === undefined) this.#tokens.delete(key);
       if (!hasStatus(error, 401)) throw error;
-      this.#tokens.delete(key);
       return attempt(await token());
     });
   }

@@ -1,7 +1,9 @@
+import * as z from "zod";
 import type { Address } from "../../core/incoming.ts";
 import type { EarlierMessage } from "../channel.ts";
 import type { Issue } from "../forge.ts";
 import type { App } from "./app.ts";
+import type { Client } from "./client.ts";
 import { ifMissing } from "./failures.ts";
 import { withoutComments } from "./markdown.ts";
 import { keyOf, type Place, placeOf, pullFields, senderOf } from "./names.ts";
@@ -10,6 +12,28 @@ import * as shapes from "./shapes.ts";
 
 /** Beyond the author and the latest speakers, people count as having no write access. */
 const MAX_PEOPLE_CHECKED = 60;
+/** The most that one GraphQL query may name. */
+const MAX_NODES = 100;
+const EDITS_QUERY = "query($ids: [ID!]!) { nodes(ids: $ids) { id ... on Comment { lastEditedAt } } }";
+
+const edited = z.object({ id: z.string(), lastEditedAt: shapes.time });
+const editsAnswer = z.object({ data: z.object({ nodes: z.array(edited.nullable()) }).nullish() });
+
+interface Words {
+  id?: number;
+  user: shapes.User;
+  created_at: number;
+  updated_at?: number;
+}
+
+/** By node id. REST gives a review no time of editing, and an issue's `updated_at` moves with every comment. */
+async function editTimes(app: App, client: Client, items: { node_id: string }[]): Promise<Map<string, number>> {
+  const ids = items.slice(0, MAX_NODES).map(({ node_id }) => node_id);
+  const answer = await client
+    .call(`POST ${app.graphqlUrl}`, editsAnswer, { query: EDITS_QUERY, variables: { ids } })
+    .catch(ifMissing);
+  return new Map(answer?.data?.nodes.filter((node) => node !== null).map((node) => [node.id, node.lastEditedAt]));
+}
 
 export async function readIssue(app: App, name: string, number: number): Promise<Issue | undefined> {
   const repository = name.toLowerCase();
@@ -22,25 +46,34 @@ export async function readIssue(app: App, name: string, number: number): Promise
     issue.pull_request ? client.list(`/pulls/${number}/reviews`, shapes.review) : [],
     issue.pull_request ? client.list(`/pulls/${number}/comments`, shapes.inline) : [],
   ]);
-  const said = (kind: Place["kind"], { id, user }: { id?: number; user: shapes.User }, text: string, at = 0) => ({
-    at,
+  const submitted = reviews.filter(({ state }) => state !== "pending");
+  const edits = await editTimes(app, client, [issue, ...submitted.filter(({ body }) => body).reverse()]);
+  const said = (kind: Place["kind"], words: Words, text: string, editedAt = words.updated_at ?? 0) => ({
+    created: words.created_at,
     message: {
-      key: keyOf({ repository, number, kind, id }),
-      sender: senderOf(user, app.slug),
+      key: keyOf({ repository, number, kind, id: words.id }),
+      sender: senderOf(words.user, app.slug),
       text: withoutComments(text).trim(),
+      at: Math.max(words.created_at, editedAt),
     },
   });
-  const messages = [
-    said("opening", issue, issue.body),
-    ...comments.map((comment) => said("comment", comment, comment.body, comment.created_at)),
-    ...reviews
-      .filter(({ state }) => state !== "pending")
-      .map((review) => said("review", review, withVerdict(review.body, review), review.submitted_at)),
-    ...inline.map((comment) => said("inline", comment, `${lineOf(comment)}\n\n${comment.body}`, comment.created_at)),
+  const replies = [
+    ...comments.map((comment) => said("comment", comment, comment.body)),
+    ...submitted.map((review) =>
+      said(
+        "review",
+        { ...review, created_at: review.submitted_at },
+        withVerdict(review.body, review),
+        edits.get(review.node_id),
+      ),
+    ),
+    ...inline.map((comment) => said("inline", comment, `${lineOf(comment)}\n\n${comment.body}`)),
   ]
-    .sort((a, b) => a.at - b.at)
-    .map(({ message }) => message)
-    .filter(({ text }, index) => index === 0 || text !== "");
+    .sort((a, b) => a.created - b.created)
+    .filter(({ message }) => message.text !== "");
+  const messages = [said("opening", issue, issue.body, edits.get(issue.node_id)), ...replies].map(
+    ({ message }) => message,
+  );
   const accounts = new Set([...messages.slice(0, 1), ...messages.toReversed()].map(({ sender }) => sender.account));
   const writers = new Set<string>();
   await Promise.all(

@@ -39,15 +39,19 @@ async function withPull(client: Client, event: Incoming): Promise<Incoming[]> {
 /** A review comes as one webhook, and one more for each comment, in any order. The first to arrive brings it all. */
 async function wholeReview(client: Client, event: Incoming, slug: string): Promise<Incoming[]> {
   const at = placeOf(event.address);
-  const path = `/pulls/${at.number}/reviews/${at.review}`;
-  const [review, comments] = await Promise.all([
-    at.review && at.kind !== "review" ? client.call(`GET ${path}`, shapes.review).catch(ifMissing) : undefined,
-    at.review ? client.list(`${path}/comments`, shapes.inline).catch(ifMissing) : undefined,
+  const path = `/pulls/${at.number}`;
+  const [review, all = []] = await Promise.all([
+    at.review && at.kind !== "review"
+      ? client.call(`GET ${path}/reviews/${at.review}`, shapes.review).catch(ifMissing)
+      : undefined,
+    // The review's own list of comments lacks their line numbers.
+    client.list(`${path}/comments`, shapes.inline).catch(ifMissing),
   ]);
+  const comments = all.filter((comment) => at.review && comment.pull_request_review_id === at.review);
   const { to: _to, quoted: _quoted, ...shared } = event;
   const parts = [
     ...(review ? [reviewPart(at, review, slug)] : []),
-    ...(comments ?? []).map((comment) => inlinePart(at, comment, slug)),
+    ...comments.map((comment) => inlinePart(at, comment, slug)),
   ];
   const events = parts.map((part): Incoming => (part.key === event.key ? event : { ...shared, ...part }));
   if (!events.includes(event)) events.splice(at.kind === "review" ? 0 : events.length, 0, event);
@@ -56,15 +60,12 @@ async function wholeReview(client: Client, event: Incoming, slug: string): Promi
     if (found.address.kind !== "review" || found.to === "us" || !isBare) return [found];
     return found === event ? [{ ...event, kind: "unused", reason: "a review with no words of its own" }] : [];
   });
-  return withReplies(client, said, slug);
+  return withReplies(said, all, slug);
 }
 
 /** GitHub ties each reply to its thread's first comment. What it answers is the last one there by somebody else. */
-async function withReplies(client: Client, events: Incoming[], slug: string): Promise<Incoming[]> {
-  const reply = events.find(({ address }) => address.root !== undefined && address.root !== address.id);
-  if (!reply) return events;
-  const all = await client.list(`/pulls/${reply.address.number}/comments`, shapes.inline).catch(ifMissing);
-  const threads = Map.groupBy(all ?? [], (comment) => comment.in_reply_to_id ?? comment.id);
+function withReplies(events: Incoming[], all: shapes.Inline[], slug: string): Incoming[] {
+  const threads = Map.groupBy(all, (comment) => comment.in_reply_to_id ?? comment.id);
   return events.map((event) => {
     const at = placeOf(event.address);
     const answered = threads

@@ -41,6 +41,8 @@ const envelope = z.looseObject({
 });
 
 export async function receive(webhooks: Webhooks, slug: string, { headers, body }: Webhook): Promise<Received> {
+  // Octokit cannot verify an empty body.
+  if (!body) throw new BadWebhook(400, "The body is empty.");
   const isSigned = await webhooks.verify(body, headers.get("x-hub-signature-256") ?? "").catch(() => false);
   if (!isSigned) throw new BadWebhook(401, "The signature does not match GITHUB_WEBHOOK_SECRET.");
   const event = headers.get("x-github-event");

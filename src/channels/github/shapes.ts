@@ -5,7 +5,7 @@ const text = z
   .string()
   .nullish()
   .transform((value) => value ?? "");
-const time = z
+export const time = z
   .string()
   .nullish()
   .transform((value) => Date.parse(value ?? "") || 0);
@@ -23,6 +23,7 @@ export const repository = z.object({ full_name: repositoryName, private: z.boole
 
 export const issue = z.object({
   number: z.int(),
+  node_id: text,
   title: text,
   body: text,
   state: text,
@@ -38,14 +39,13 @@ const side = z.object({ ref: z.string(), sha: text, repo: z.object({ full_name: 
 export const pull = issue.extend({
   head: side,
   base: side,
-  node_id: text,
   draft: z.boolean().optional(),
   merged: z.boolean().nullish(),
   mergeable: z.boolean().nullish(),
   closed_at: time,
 });
 
-export const comment = z.object({ id: z.int(), body: text, user, html_url: link, created_at: time });
+export const comment = z.object({ id: z.int(), body: text, user, html_url: link, created_at: time, updated_at: time });
 
 export const inline = comment.extend({
   path: text,
@@ -58,6 +58,7 @@ export const inline = comment.extend({
 
 export const review = z.object({
   id: z.int(),
+  node_id: text,
   body: text,
   user,
   html_url: link,

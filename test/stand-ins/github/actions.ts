@@ -54,7 +54,7 @@ export async function startActions(site) {
         iat: now,
         exp: now + TOKEN_LIFE_S,
         jti: randomUUID(),
-        workflow_ref: `${repository}/.github/workflows/frontdesk.yml@${ref}`,
+        workflow_ref: `${repository}/.github/workflows/frontdesk-machine.yml@${ref}`,
         run_id: String(site.nextId()),
         event_name: "workflow_dispatch",
       };

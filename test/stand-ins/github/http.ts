@@ -2,7 +2,8 @@
 import { allows } from "./auth.ts";
 import { CODE_ROUTES } from "./code-routes.ts";
 import { CONVERSATION_ROUTES } from "./conversation-routes.ts";
-import { graphql, PULL_ROUTES } from "./pull-routes.ts";
+import { graphql } from "./graphql.ts";
+import { PULL_ROUTES } from "./pull-routes.ts";
 import { found, Refusal, refuse } from "./refusal.ts";
 
 const PAGE_SIZE = 30;

@@ -34,10 +34,11 @@
  *   app              {slug, permissions, events}, live
  *   dispatches       [{repository, workflow, ref, inputs}]
  *   oidcToken(claims)   resolves to an Actions token. Give `aud`. Other claims default to a dispatched run of
- *                    frontdesk.yml on acme/app's main.
+ *                    frontdesk-machine.yml on acme/app's main.
  *
  * As on GitHub: a dispatch needs the workflow's file, with `workflow_dispatch` and the inputs in it; the App cannot
  * push changes to .github/workflows; and `mergeable` is null the first time that it is read after either side moved.
+ * Unlike GitHub, it has no rate limits of its own.
  */
 import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";

@@ -65,7 +65,7 @@ export function acts(site) {
     edit(earlier, text) {
       const { repo, item, comment } = locate(earlier);
       const changes = { body: { from: (comment ?? item).body } };
-      Object.assign(comment ?? item, { body: text, updatedAt: site.now() });
+      Object.assign(comment ?? item, { body: text, updatedAt: site.now(), editedAt: site.now() });
       const webhook = comment
         ? site.spoke(repo, item, comment, "edited", { changes })
         : site.changed(repo, item, item.author, "edited", { changes });

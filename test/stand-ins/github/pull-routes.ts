@@ -3,7 +3,7 @@ import { found, invalid, refuse } from "./refusal.ts";
 import * as views from "./views.ts";
 
 const MAX_TITLE_CHARS = 256;
-const NO_DRAFTS = "Draft pull requests are not supported in this repository.";
+export const NO_DRAFTS = "Draft pull requests are not supported in this repository.";
 
 const pullOf = (repo, number) => found(repo.pulls.find((pull) => pull.number === Number(number)));
 const labelOf = (repo, { fork, head }) => `${(fork ?? repo.name).split("/")[0].toLowerCase()}:${head}`;
@@ -51,21 +51,6 @@ function update({ site, repo, body }, number) {
   const pull = pullOf(repo, number);
   Object.assign(pull, wordsOf({ ...pull, ...body }));
   return { json: views.pull(repo, pull), webhooks: [site.changed(repo, pull, site.bot, "edited")] };
-}
-
-/** The two mutations that switch a draft. GraphQL reports failures with status 200. */
-export function graphql({ site, auth, token, body: { query, variables } }) {
-  const fail = (message) => ({ json: { errors: [{ message }] } });
-  const name = /\b(convertPullRequestToDraft|markPullRequestReadyForReview)\(input: *{ *pullRequestId/.exec(query)?.[1];
-  const isIt = ({ id }) => `node_${id}` === variables?.id;
-  const repo = [...site.repositories.values()].find(({ pulls }) => pulls.some(isIt));
-  if (!name || !repo) return fail("Could not resolve the query");
-  auth.require(token, repo, "pull_requests", "write");
-  const draft = name === "convertPullRequestToDraft";
-  if (draft && !repo.drafts) return fail(NO_DRAFTS);
-  const pull = Object.assign(repo.pulls.find(isIt), { draft });
-  const webhooks = [site.changed(repo, pull, site.bot, draft ? "converted_to_draft" : "ready_for_review")];
-  return { json: { data: { [name]: { clientMutationId: null } } }, webhooks };
 }
 
 export const PULL_ROUTES = [

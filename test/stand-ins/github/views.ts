@@ -42,7 +42,7 @@ export const briefPull = (repo, item) => ({
 export const pull = (repo, item, mergeable = null) => ({ ...briefPull(repo, item), merged: item.merged, mergeable });
 
 export function comment(item, { id, kind, author, body, createdAt, updatedAt, state, path, line, root, review }) {
-  const shared = { id, user: user(author), html_url: `${item.url}#${kind}-${id}` };
+  const shared = { id, node_id: `node_${id}`, user: user(author), html_url: `${item.url}#${kind}-${id}` };
   if (kind === "review") return { ...shared, body, state: state.toUpperCase(), submitted_at: time(createdAt) };
   return {
     ...shared,
