@@ -16,18 +16,6 @@ export const userOf = (id, name, more = {}) => ({
   ...more,
 });
 
-function sign(body, timestamp = Math.floor(Date.now() / 1000), type = "application/json") {
-  const signature = `v0=${createHmac("sha256", SECRET).update(`v0:${timestamp}:${body}`).digest("hex")}`;
-  const headers = { "content-type": type, "x-slack-request-timestamp": `${timestamp}`, "x-slack-signature": signature };
-  return { headers, body };
-}
-
-function webhookOf(event, more = {}) {
-  const authorizations = [{ team_id: US.team_id, user_id: US.user_id, is_bot: true }];
-  const envelope = { type: "event_callback", team_id: US.team_id, event_id: `Ev${randomUUID()}`, authorizations };
-  return sign(JSON.stringify({ ...envelope, event, ...more }));
-}
-
 /** A `Service`, with the workspace's state laid open for tests to change. */
 export async function startSlack() {
   const people = [
@@ -50,9 +38,28 @@ export async function startSlack() {
   /** The error with which a method answers from now on. */
   const refusals = {};
 
+  let offsetMs = 0;
+  const now = () => Date.now() + offsetMs;
+
+  function sign(body, timestamp = Math.floor(now() / 1000), type = "application/json") {
+    const signature = `v0=${createHmac("sha256", SECRET).update(`v0:${timestamp}:${body}`).digest("hex")}`;
+    const headers = {
+      "content-type": type,
+      "x-slack-request-timestamp": `${timestamp}`,
+      "x-slack-signature": signature,
+    };
+    return { headers, body };
+  }
+
+  function webhookOf(event, more = {}) {
+    const authorizations = [{ team_id: US.team_id, user_id: US.user_id, is_bot: true }];
+    const envelope = { type: "event_callback", team_id: US.team_id, event_id: `Ev${randomUUID()}`, authorizations };
+    return sign(JSON.stringify({ ...envelope, event, ...more }));
+  }
+
   let micros = 0;
   function nextTs() {
-    micros = Math.max(micros + 1, Date.now() * 1000);
+    micros = Math.max(micros + 1, now() * 1000);
     return String(micros).replace(/\d{6}$/, ".$&");
   }
   const add = (fields) => messages[messages.push({ type: "message", ts: nextTs(), ...fields }) - 1];
@@ -142,6 +149,9 @@ export async function startSlack() {
       return { webhooks: [sign(`${form}`, undefined, "application/x-www-form-urlencoded")] };
     },
     event: (event, more) => ({ webhooks: [webhookOf(event, more)] }),
+    advance(ms) {
+      offsetMs += ms;
+    },
     failNext: (fault) => faults.push(fault),
     async close() {
       await server.close();
