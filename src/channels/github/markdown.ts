@@ -12,6 +12,8 @@ const RULE = /^ {0,3}([-*_])(?: *\1){2,} *$/;
 const HEADING = /^ {0,3}#{1,6}(?: |$)/;
 const UNDERLINE = /^ {0,3}(?:=+|-+) *$/;
 const TABLE_RULE = /^(?=.*-)[\s>|:-]+$/;
+/** HTML at the start of a line can end a paragraph, and with it a code span. */
+const HTML_LINE = /[\n\r][ \t>]*</;
 /** An escape, backticks, a plain link target, the start of any other target or definition, or an address. */
 const INLINE = /\\.|`+|\]\([^\s()<`]*\)|\][(:]|(?::\/\/|www\.)[^\s`]*`?/g;
 
@@ -101,6 +103,7 @@ function maskSpans(lines: string[]): string {
     const closer = closers.at(-1);
     if (!closer) continue;
     const span = text.slice(match.index, closer.index + token.length);
+    if (HTML_LINE.test(span)) break;
     if (isTable && /\n|(?<!\\)\|/.test(span)) break;
     masked += text.slice(masked.length, match.index) + blank(span);
     tokens.lastIndex = masked.length;

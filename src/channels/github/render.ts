@@ -14,6 +14,8 @@ const TOKENS = new RegExp(
   "gi",
 );
 const LEADING_AT = new RegExp(`^${AT}`, "i");
+const ANY_AT = new RegExp(AT, "gi");
+const AT_AFTER_EMPHASIS = new RegExp(`(?<=[_~])${AT}`, "gi");
 
 /** `credit` is the one login that may be notified. A title shows HTML as text by itself. */
 export function inert(text: string, { credit = "", isTitle = false } = {}): string {
@@ -22,8 +24,8 @@ export function inert(text: string, { credit = "", isTitle = false } = {}): stri
     if (token === "[") brackets++;
     if (token === "]" && brackets > 0) brackets--;
     if (token.endsWith("<")) return isTitle ? token : "&lt;";
-    // GitHub makes no link of an address inside brackets, so a name in it would count.
-    if (token.includes("://")) return brackets > 0 ? token.replaceAll("@", "%40") : token;
+    // GitHub makes no link of an address inside brackets, and emphasis may cut one short, so a name in it would count.
+    if (token.includes("://")) return token.replace(brackets > 0 ? ANY_AT : AT_AFTER_EMPHASIS, "%40");
     const isCredit = credit && token.toLowerCase() === `@${credit}` && !/[&\\]/.test(input[index + token.length] ?? "");
     return isCredit ? token : token.replace(LEADING_AT, `$&${ZERO_WIDTH_SPACE}`);
   });
