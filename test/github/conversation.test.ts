@@ -90,7 +90,11 @@ describe("writing", () => {
     const texts = fc.string({ unit: fc.constantFrom(...pieces, ...marks), maxLength: 14, size: "max" });
     fc.assert(
       fc.property(texts, (text) => pingsOf(inert(text)).length === 0),
-      { numRuns: 20_000, seed: 1, examples: [["`@bob\n<!--`"], ["_a https://a.example/_@bob"]] },
+      {
+        numRuns: 20_000,
+        seed: 1,
+        examples: [["`@bob\n<!--`"], ["_a https://a.example/_@bob"], ["_a https://a.example/_&#64;bob"]],
+      },
     );
   });
 });

@@ -6,7 +6,7 @@ import { maskCode, replaceMasked } from "./markdown.ts";
 export const MAX_BODY_CHARS = 60_000;
 const ZERO_WIDTH_SPACE = "\u200b";
 
-const ADDRESS = String.raw`https?://[a-z0-9][a-z0-9.-]*(?::\d+)?(?:/[\w@%+=?&#:./~-]*)?`;
+const ADDRESS = String.raw`https?://[a-z0-9][a-z0-9.-]*(?::\d+)?(?:/[\w@%+=?&#;:./~-]*)?`;
 /** GitHub looks for mentions after it has decoded entities. */
 const AT = "(?:@|&#0*64;|&#x0*40;|&commat;)";
 const TOKENS = new RegExp(
