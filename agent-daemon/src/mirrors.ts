@@ -1,7 +1,7 @@
 /** One bare copy of each repository, which its workspaces borrow objects from and cannot write. */
-import { mkdirSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { mkdirSync } from "node:fs";
 import { setTimeout as sleep } from "node:timers/promises";
+import { borrow } from "./borrow.ts";
 import { type GitConfig, git } from "./git.ts";
 
 const FETCH_ATTEMPTS = 5;
@@ -39,5 +39,5 @@ export function refreshMirror(mirror: string, origin: string, config: GitConfig 
 export async function initBare(path: string, lender?: string): Promise<void> {
   mkdirSync(path, { recursive: true });
   await git(path, ["init", "-q", "--bare", "--template="]);
-  if (lender) writeFileSync(join(path, "objects/info/alternates"), join(lender, "objects"));
+  if (lender) borrow(path, lender);
 }

@@ -17,13 +17,21 @@ const SHARED_TEMPORARY = ["/tmp/claude", "/private/tmp/claude"];
 const literally = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }));
 const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
+/** Whether some connection matches both `name[:port]` patterns. */
+function overlap(a: string, b: string): boolean {
+  const [[nameA = "", portA], [nameB = "", portB]] = [a.split(":"), b.split(":")];
+  const covers = (wide: string, name: string): boolean => wide === name || (wide.startsWith("*.") && name.endsWith(wide.slice(1)));
+  return (covers(nameA, nameB) || covers(nameB, nameA)) && (!portA || !portB || portA === portB);
+}
+
+/** The proxy opens TLS only to the hosts that a secret is bound to. */
 function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules): SandboxRuntimeConfig {
   const allowedDomains = [...hosts, ...ports.map((port) => `localhost:${port}`)];
   const bound = secrets.flatMap((secret) => secret.hosts);
   const own = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getMitmCA()?.trustBundlePath];
   const vendor = dirname(dirname(fileURLToPath(import.meta.resolve("@anthropic-ai/sandbox-runtime"))));
   const tlsTerminate = {
-    excludeDomains: allowedDomains.filter((host) => !bound.some((each) => host.split(":")[0] === each.split(":")[0])),
+    excludeDomains: allowedDomains.filter((host) => !bound.some((each) => overlap(host, each))),
     extraCaCertPaths: [process.env.NODE_EXTRA_CA_CERTS, process.env.SSL_CERT_FILE].flatMap((path) => path || []),
   };
   return {
@@ -49,7 +57,7 @@ function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules):
       allowUnixSockets: writable,
       ...(secrets.length > 0 && { tlsTerminate }),
     },
-    credentials: { envVars: secrets.map(({ name, hosts }) => ({ name, mode: "mask", injectHosts: hosts })) },
+    credentials: { envVars: secrets.map(({ name, hosts }) => ({ name, mode: "mask", injectHosts: hosts.map((host) => host.replace(/:\d+$/, "")) })) },
   };
 }
 

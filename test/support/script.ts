@@ -18,6 +18,8 @@ export const triggersIn = (body) =>
     }),
   );
 
+export const titleIn = (body) => textOf(body.messages[1]).match(/<ticket [^>]*title="([^"]*)"/)[1];
+
 export class Script {
   #jobs = new Map();
   #routes = new Map();
@@ -35,6 +37,10 @@ export class Script {
     this.#routes.set(words, decide);
   }
 
+  unroute(words) {
+    this.#routes.delete(words);
+  }
+
   async answer(body) {
     if (body.model !== "router") return this.#work(body);
     const answers = await Promise.all(triggersIn(body).map((trigger) => this.#decide(trigger, body)));
@@ -43,9 +49,9 @@ export class Script {
 
   #decide(trigger, body) {
     const { id, text, kind, addressed } = trigger;
-    const match = (map) => [...map].find(([words]) => text.includes(words));
-    if (match(this.#routes)) return match(this.#routes)[1](trigger, body);
+    const match = (map) => [...map].findLast(([words]) => text.includes(words));
     if (kind === "report") return call("reply", { trigger: id });
+    if (match(this.#routes)) return match(this.#routes)[1](trigger, body);
     const [title, job] = match(this.#jobs) ?? [];
     if (job) return call("open_ticket", { trigger: id, title, note: "As asked.", ...job.opening });
     return addressed === "maybe"
@@ -54,7 +60,7 @@ export class Script {
   }
 
   #work(body) {
-    const { steps } = this.#jobs.get(textOf(body.messages[1]).match(/<ticket [^>]*title="([^"]*)"/)[1]);
+    const { steps } = this.#jobs.get(titleIn(body));
     const taken = body.messages.filter(({ role }) => role === "assistant").length;
     const news = body.messages
       .slice(body.messages.findLastIndex(({ role }) => role === "assistant") + 1)

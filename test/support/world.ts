@@ -9,7 +9,7 @@ import { machineHome, prepareMachine, startDaemon } from "../../src/local/machin
 import { bundle } from "../../src/local/runtime.ts";
 import { writeJson } from "../../src/local/state.ts";
 import { startModel } from "../stand-ins/model.ts";
-import { Script } from "./script.ts";
+import { Script, titleIn, triggersIn } from "./script.ts";
 import { until } from "./until.ts";
 
 export const ADMIN_TOKEN = "an-admin-token-for-tests";
@@ -72,6 +72,8 @@ export async function startWorld({
       ...Object.assign({}, model.settings, ...services.map((service) => service.settings), settings),
     },
     api: (method, path, body) => apiAt(world.url, ADMIN_TOKEN)(method, path, body),
+    routerCalls: () => model.calls.flatMap((call) => (call.body.model === "router" ? [{ ...call, triggers: triggersIn(call.body) }] : [])),
+    workerCalls: (title) => model.calls.filter(({ body }) => body.model === "worker" && titleIn(body) === title),
     list: async (name) => (await world.api("GET", `/api/${name}?limit=1000`)).items,
     say: (text, thread) => world.api("POST", "/api/messages", { text, thread }),
     /** What the agent posted in a Thread, its status messages aside. */
@@ -182,6 +184,7 @@ export async function startWorld({
     },
     daemon: (home = machineHome(state)) => daemons.get(home),
     async close() {
+      if (process.env.SHOW_LOGS) console.log(world.logs.join("\n"));
       await Promise.all([
         world.killRuntime(),
         ...[...daemons.keys()].map(world.killDaemon),

@@ -1,9 +1,10 @@
 /** Git inside the sandbox: making a clone, and getting its work out. */
 import { execFile } from "node:child_process";
-import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
 import { LOCAL_REPOSITORY } from "../../../src/protocol/limits.ts";
+import { borrow } from "../borrow.ts";
 import { environment } from "./commands.ts";
 import { BUNDLE, type Clone } from "./orders.ts";
 import { BOX, type Outcome, ok, WORK } from "./place.ts";
@@ -37,7 +38,7 @@ async function create({ mirror, origin, seed, branch, start }: Clone, folder: st
   await git(BOX, "init", "-q", partial);
   const owners = join(seed, "repository");
   const isSeeded = existsSync(owners);
-  writeFileSync(join(partial, ".git/objects/info/alternates"), join(isSeeded ? owners : mirror, "objects"));
+  borrow(join(partial, ".git"), isSeeded ? owners : mirror);
   const remote = [`url = ${JSON.stringify(origin)}`, ...REFS.map((refs) => `fetch = ${refs}`)];
   appendFileSync(
     join(partial, ".git/config"),
