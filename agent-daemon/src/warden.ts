@@ -20,7 +20,8 @@ const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 /** Whether some connection matches both `name[:port]` patterns. */
 function overlap(a: string, b: string): boolean {
   const [[nameA = "", portA], [nameB = "", portB]] = [a.split(":"), b.split(":")];
-  const covers = (wide: string, name: string): boolean => wide === name || (wide.startsWith("*.") && name.endsWith(wide.slice(1)));
+  const covers = (wide: string, name: string): boolean =>
+    wide === name || (wide.startsWith("*.") && name.endsWith(wide.slice(1)));
   return (covers(nameA, nameB) || covers(nameB, nameA)) && (!portA || !portB || portA === portB);
 }
 
@@ -57,7 +58,13 @@ function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules):
       allowUnixSockets: writable,
       ...(secrets.length > 0 && { tlsTerminate }),
     },
-    credentials: { envVars: secrets.map(({ name, hosts }) => ({ name, mode: "mask", injectHosts: hosts.map((host) => host.replace(/:\d+$/, "")) })) },
+    credentials: {
+      envVars: secrets.map(({ name, hosts }) => ({
+        name,
+        mode: "mask",
+        injectHosts: hosts.map((host) => host.replace(/:\d+$/, "")),
+      })),
+    },
   };
 }
 

@@ -44,7 +44,12 @@ afterAll(() => Promise.all([cloud, bound, other, unlisted].map((each) => each.cl
 
 describe("it cannot read", () => {
   test("the home folder, the checkout, the daemon's files or another Ticket's workspace", async () => {
-    const paths = [key, join(cloud.checkout, "uncommitted"), join(cloud.home, "machine.json"), join(cloud.work("T2"), "theirs")];
+    const paths = [
+      key,
+      join(cloud.checkout, "uncommitted"),
+      join(cloud.home, "machine.json"),
+      join(cloud.work("T2"), "theirs"),
+    ];
     for (const path of paths) {
       expect(existsSync(path)).toBe(true);
       const results = [
@@ -77,7 +82,9 @@ describe("it cannot read", () => {
 test("it cannot write outside its workspace, so it cannot change the policy", async () => {
   const policy = readFileSync(join(cloud.home, "policy.json"), "utf8");
   const mirror = join(cloud.home, "machine-1/mirrors/local.git");
-  const fresh = [cloud.folder, join(cloud.folder, "shared"), cloud.checkout, cloud.work("T2"), mirror].map((folder) => join(folder, "new"));
+  const fresh = [cloud.folder, join(cloud.folder, "shared"), cloud.checkout, cloud.work("T2"), mirror].map((folder) =>
+    join(folder, "new"),
+  );
   for (const path of [...fresh, join(cloud.home, "policy.json")]) {
     await cloud.perform(`mkdir -p $(dirname ${path}); echo {} > ${path}; ln -sf ${path} out`);
     for (const target of [path, "out"]) await cloud.perform({ op: "write", path: target, content: "{}" });
@@ -117,7 +124,8 @@ describe("the network", () => {
 });
 
 describe("a secret", () => {
-  const call = (host, path = "", flags = "") => `curl -sS ${flags} -H "Authorization: Bearer $REGISTRY_TOKEN" https://${host}/${path}`;
+  const call = (host, path = "", flags = "") =>
+    `curl -sS ${flags} -H "Authorization: Bearer $REGISTRY_TOKEN" https://${host}/${path}`;
   const viaProxy = "--noproxy ''";
 
   test("reaches its own host and no other, and the command holds only a placeholder", async () => {
@@ -178,8 +186,16 @@ describe("delivery", () => {
     const bundle = "$HOME/../delivery.bundle";
     for (const swap of [`ln -s ${outside} ${bundle}`, `echo "gitdir: ${cloud.checkout}/.git" > ${bundle}`]) {
       const wrapper = `#!/bin/sh\n$(command -v git) "\\$@" || exit\nif [ "\\$1" = bundle ]; then rm ${bundle}; ${swap}; fi`;
-      await cloud.changePolicy(() => cloud.setPolicy({ labels: [swap.slice(0, 2)], env: { PATH: `${cloud.work("T10")}/../../bin:${process.env.PATH}` } }));
-      await cloud.perform(`rm -rf ../../bin; hash -r; cat > ../../git <<END\n${wrapper}\nEND\nmkdir ../../bin; install ../../git ../../bin; date > work`, { ticket: "T10" });
+      await cloud.changePolicy(() =>
+        cloud.setPolicy({
+          labels: [swap.slice(0, 2)],
+          env: { PATH: `${cloud.work("T10")}/../../bin:${process.env.PATH}` },
+        }),
+      );
+      await cloud.perform(
+        `rm -rf ../../bin; hash -r; cat > ../../git <<END\n${wrapper}\nEND\nmkdir ../../bin; install ../../git ../../bin; date > work`,
+        { ticket: "T10" },
+      );
       expect((await push({ ticket: "T10" })).status).toBe("failed");
     }
     expect(git(cloud.checkout, "branch", "--list", "frontdesk/T10-*")).toBe("");

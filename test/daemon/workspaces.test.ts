@@ -30,7 +30,9 @@ test("the set-up script runs once, lent files are never committed, and their sec
     }),
   });
   writeFileSync(join(cloud.checkout, ".env"), "API_KEY=abcdef123456\nMODE=development\n");
-  expect((await cloud.perform("cat .env")).output).toMatch(/set-up script for local failed:\nbroke.*API_KEY=\[secret\]\nMODE=development/s);
+  expect((await cloud.perform("cat .env")).output).toMatch(
+    /set-up script for local failed:\nbroke.*API_KEY=\[secret\]\nMODE=development/s,
+  );
   cloud.send({ type: "halt", ticket: "T1" });
   expect((await cloud.perform("cat ../set-up; touch work")).output).toBe("set\n");
   expect(git(cloud.checkout, "ls-tree", "--name-only", (await push()).commit)).toBe("README.md\nwork");
@@ -41,7 +43,15 @@ test("a commit that the owner adds to the delivered branch survives", async () =
   expect((await push()).commit).toBeUndefined();
   await cloud.perform("touch one");
   await push();
-  const theirs = git(cloud.checkout, "commit-tree", "-m", "Theirs", "-p", "frontdesk/T1-abc", "frontdesk/T1-abc^{tree}");
+  const theirs = git(
+    cloud.checkout,
+    "commit-tree",
+    "-m",
+    "Theirs",
+    "-p",
+    "frontdesk/T1-abc",
+    "frontdesk/T1-abc^{tree}",
+  );
   git(cloud.checkout, "branch", "-f", "frontdesk/T1-abc", theirs);
   await cloud.perform("touch two");
   expect((await push()).status).toBe("failed");
@@ -52,7 +62,9 @@ test("a commit that the owner adds to the delivered branch survives", async () =
 
 test("unresolved conflicts are not committed", async () => {
   cloud = await startCloud();
-  await cloud.perform("git checkout -qb side; echo a > README.md; git commit -qam a; git checkout -q -; echo b > README.md; git commit -qam b; git merge side");
+  await cloud.perform(
+    "git checkout -qb side; echo a > README.md; git commit -qam a; git checkout -q -; echo b > README.md; git commit -qam b; git merge side",
+  );
   expect((await push()).output).toContain("conflict markers:\nREADME.md");
 });
 
@@ -88,5 +100,8 @@ test("old workspaces go, but never one with work that is nowhere else", async ()
 
 test("with no sandbox nothing runs, and the answer says what to install", async () => {
   cloud = await startCloud({ env: { PATH: "/nowhere" } });
-  expect(await cloud.perform("true")).toMatchObject({ status: "refused", output: expect.stringContaining("needs git") });
+  expect(await cloud.perform("true")).toMatchObject({
+    status: "refused",
+    output: expect.stringContaining("needs git"),
+  });
 });

@@ -7,7 +7,9 @@ import { git, startWorld } from "../support/world.ts";
 
 let world = null;
 beforeAll(async () => {
-  world = await startWorld({ files: { "sum.js": "export const sum = (a, b) => a - b;\n", "AGENTS.md": "Use semicolons.\n" } });
+  world = await startWorld({
+    files: { "sum.js": "export const sum = (a, b) => a - b;\n", "AGENTS.md": "Use semicolons.\n" },
+  });
 });
 afterAll(() => world.close());
 
@@ -26,25 +28,41 @@ test("a request becomes a branch, and the Worker has read the guide and the requ
 test("a greeting takes one request, which extends the last byte for byte", async () => {
   await world.answer((await world.say("hello one")).thread, /Heard/);
   await world.answer((await world.say("hello two")).thread, /Heard/);
-  const [first, second] = world.routerCalls().slice(-2).map(({ body }) => body);
+  const [first, second] = world
+    .routerCalls()
+    .slice(-2)
+    .map(({ body }) => body);
   expect([first, second].map((body) => triggersIn(body)[0].text)).toEqual(["hello one", "hello two"]);
   expect(second.messages.slice(0, first.messages.length)).toEqual(first.messages);
 });
 
 test("a follow-up reaches the model while its command runs, without the Router, and the result comes later", async () => {
   const sleep = sleeper();
-  world.script.job("slow build", [run(`${sleep}; echo built`), run(`pkill -fx '${sleep}'`), ({ all }) => (all.includes("built\n") ? finish("Blue.") : {})]);
+  world.script.job("slow build", [
+    run(`${sleep}; echo built`),
+    run(`pkill -fx '${sleep}'`),
+    ({ all }) => (all.includes("built\n") ? finish("Blue.") : {}),
+  ]);
   const { thread } = await world.say("Do a slow build");
   await until(() => isRunning(sleep));
   await world.say("make it blue", thread);
   await world.answer(thread, /Blue/);
   expect(allText(world.workerCalls("slow build")[1].body)).toMatch(/still running.*make it blue/s);
-  expect(world.routerCalls().flatMap(({ body }) => triggersIn(body)).map(({ text }) => text)).not.toContain("make it blue");
+  expect(
+    world
+      .routerCalls()
+      .flatMap(({ body }) => triggersIn(body))
+      .map(({ text }) => text),
+  ).not.toContain("make it blue");
 });
 
 test("/stop kills the processes with no model call, keeps the workspace, and /resume goes on", async () => {
   const sleep = sleeper();
-  world.script.job("stoppable", [run(`echo kept > note; ${sleep}`), run("cat note"), ({ news }) => finish(`Found ${news}`)]);
+  world.script.job("stoppable", [
+    run(`echo kept > note; ${sleep}`),
+    run("cat note"),
+    ({ news }) => finish(`Found ${news}`),
+  ]);
   const { thread } = await world.say("a stoppable job");
   await until(() => isRunning(sleep));
   const calls = world.model.calls.length;
@@ -76,7 +94,10 @@ test("/pause halts everything and keeps messages, until /resume", async () => {
 });
 
 test("a question waits for its answer", async () => {
-  world.script.job("paint it", [call("ask", { text: "Which colour?" }), ({ news }) => finish(news.includes("green") ? "Green it is." : "?")]);
+  world.script.job("paint it", [
+    call("ask", { text: "Which colour?" }),
+    ({ news }) => finish(news.includes("green") ? "Green it is." : "?"),
+  ]);
   const { thread } = await world.say("paint it");
   await world.answer(thread, /Which colour/);
   await world.ticket("paint it", "needs_input");
@@ -98,7 +119,8 @@ test("background jobs can be read and stopped", async () => {
 
 test("a Worker hands back what is another task", async () => {
   const sleep = sleeper();
-  const handBack = ({ news }) => call("hand_back", { trigger: news.match(/<message id="(\w+)"/)[1], reason: "another task" });
+  const handBack = ({ news }) =>
+    call("hand_back", { trigger: news.match(/<message id="(\w+)"/)[1], reason: "another task" });
   world.script.job("first task", [run(sleep), handBack, finish("First done.")]);
   const { thread } = await world.say("the first task");
   await until(() => isRunning(sleep));
@@ -118,11 +140,17 @@ test("a refused request goes back to the Router with the reason", async () => {
 test("long text is spilled, and search and recall reach its middle, in Chinese too", async () => {
   const { trigger } = await world.say(`notes ${"x ".repeat(2000)} 字体设置 ${"y ".repeat(2000)}`);
   await world.trigger("notes x");
-  expect(triggersIn(world.routerCalls().at(-1).body)[0].text).toMatch(new RegExp(`^[^字]*left out: recall {"id":"${trigger}"`));
+  expect(triggersIn(world.routerCalls().at(-1).body)[0].text).toMatch(
+    new RegExp(`^[^字]*left out: recall {"id":"${trigger}"`),
+  );
   const steps = [call("search", { query: "字体" }), call("recall", { id: trigger, from: 3000 })];
   world.script.route("find the fonts", ({ id }) => steps.shift() ?? call("reply", { trigger: id, text: "Found." }));
   await world.answer((await world.say("find the fonts")).thread, /Found/);
-  const [found, recalled] = world.routerCalls().at(-1).body.messages.filter(({ role }) => role === "tool").slice(-2);
+  const [found, recalled] = world
+    .routerCalls()
+    .at(-1)
+    .body.messages.filter(({ role }) => role === "tool")
+    .slice(-2);
   expect(found.content).toContain(`id="${trigger}"`);
   expect(recalled.content).toContain("字体设置");
 });
@@ -160,7 +188,8 @@ describe("while the Router is still deciding", () => {
 
   test("results that share a batch each reach their own Thread", async () => {
     const go = Promise.withResolvers();
-    for (const name of ["left", "right"]) world.script.job(`${name} side`, [() => go.promise.then(() => finish(`Result ${name}`))]);
+    for (const name of ["left", "right"])
+      world.script.job(`${name} side`, [() => go.promise.then(() => finish(`Result ${name}`))]);
     const asked = [await world.say("left side"), await world.say("right side")];
     await until(() => world.workerCalls("left side")[0] && world.workerCalls("right side")[0]);
     world.script.job("hold on", [finish("Held.")]);
@@ -170,8 +199,13 @@ describe("while the Router is still deciding", () => {
     release();
     await world.ticket("hold on", "done");
     await world.quiet();
-    expect(await Promise.all(asked.map(({ thread }) => world.answers(thread)))).toEqual([["Result left"], ["Result right"]]);
-    expect(world.routerCalls().some(({ body }) => triggersIn(body).filter(({ text }) => /^Result/.test(text)).length === 2)).toBe(true);
+    expect(await Promise.all(asked.map(({ thread }) => world.answers(thread)))).toEqual([
+      ["Result left"],
+      ["Result right"],
+    ]);
+    expect(
+      world.routerCalls().some(({ body }) => triggersIn(body).filter(({ text }) => /^Result/.test(text)).length === 2),
+    ).toBe(true);
   });
 });
 
@@ -196,12 +230,24 @@ test("a Trigger that the provider rejects is set aside alone, with one notice", 
   const sent = await Promise.all(["hello a", "poison", "hello b", "hello c"].map((text) => world.say(text)));
   await world.quiet();
   const answers = await Promise.all(sent.map(({ thread }) => world.answers(thread)));
-  expect(answers).toEqual([["Heard: hello a"], [expect.stringContaining("could not deal")], ["Heard: hello b"], ["Heard: hello c"]]);
+  expect(answers).toEqual([
+    ["Heard: hello a"],
+    [expect.stringContaining("could not deal")],
+    ["Heard: hello b"],
+    ["Heard: hello c"],
+  ]);
 });
 
 test("nonsense from the model goes back to it as a result", async () => {
-  world.script.job("nonsense", [call("run", "{not json"), call("teleport"), { content: "Hmm." }, ({ all }) => finish(all.slice(-700))]);
-  expect(await world.answer((await world.say("nonsense")).thread, /Bad arguments/)).toMatch(/no tool teleport.*reached nobody/s);
+  world.script.job("nonsense", [
+    call("run", "{not json"),
+    call("teleport"),
+    { content: "Hmm." },
+    ({ all }) => finish(all.slice(-700)),
+  ]);
+  expect(await world.answer((await world.say("nonsense")).thread, /Bad arguments/)).toMatch(
+    /no tool teleport.*reached nobody/s,
+  );
 });
 
 test("once the window is rebuilt, only what is asked for then starts", async () => {

@@ -72,7 +72,10 @@ export async function startWorld({
       ...Object.assign({}, model.settings, ...services.map((service) => service.settings), settings),
     },
     api: (method, path, body) => apiAt(world.url, ADMIN_TOKEN)(method, path, body),
-    routerCalls: () => model.calls.flatMap((call) => (call.body.model === "router" ? [{ ...call, triggers: triggersIn(call.body) }] : [])),
+    routerCalls: () =>
+      model.calls.flatMap((call) =>
+        call.body.model === "router" ? [{ ...call, triggers: triggersIn(call.body) }] : [],
+      ),
     workerCalls: (title) => model.calls.filter(({ body }) => body.model === "worker" && titleIn(body) === title),
     list: async (name) => (await world.api("GET", `/api/${name}?limit=1000`)).items,
     say: (text, thread) => world.api("POST", "/api/messages", { text, thread }),
