@@ -5,6 +5,8 @@ import type { ToolCall, ToolSpec } from "./types.ts";
 export interface Tool<Context> {
   about: string;
   schema: z.ZodType;
+  /** Left out of requests, so the model may not have seen what it takes. */
+  rare?: boolean;
   /** Resolves to what the model is told. A `Refusal` goes to the model too; any other error is the caller's. */
   run(args: never, context: Context): Promise<string>;
 }
@@ -48,7 +50,10 @@ export async function callTool<Context>(
   const tool = Object.hasOwn(tools, name) ? tools[name] : undefined;
   if (!tool) return { ok: false, text: `There is no tool ${name}. There are: ${Object.keys(tools).join(", ")}.` };
   const args = tool.schema.safeParse(argumentsOf(call));
-  if (!args.success) return { ok: false, text: `Bad arguments. ${z.prettifyError(args.error)}` };
+  if (!args.success) {
+    const manual = tool.rare ? `\n${JSON.stringify(specsOf({ [name]: tool })[0]?.function)}` : "";
+    return { ok: false, text: `Bad arguments. ${z.prettifyError(args.error)}${manual}` };
+  }
   try {
     return { ok: true, text: await tool.run(args.data as never, context) };
   } catch (error) {

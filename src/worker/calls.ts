@@ -1,19 +1,19 @@
 /** Works through a step's tool calls, in order. Each gets exactly one result, whatever happens meanwhile. */
 import { spill } from "../agent/markup.ts";
-import { callTool, specsOf } from "../agent/tools.ts";
 import type { ToolCall } from "../agent/types.ts";
 import { ignoreRefusal } from "../core/books.ts";
 import { hasMessage, withImages } from "./arrivals.ts";
 import { type CallContext, firstTime, Pending, type Session } from "./context.ts";
 import { dispatch } from "./jobs.ts";
 import type { JobRecord, Store } from "./store.ts";
+import { meant, toolbox } from "./toolbox.ts";
 import { deliverTools } from "./tools/deliver.ts";
 import { recallTools } from "./tools/recall.ts";
 import { talkTools } from "./tools/talk.ts";
 import { workspaceTools } from "./tools/workspace.ts";
 
-const tools = { ...workspaceTools, ...talkTools, ...deliverTools, ...recallTools };
-export const specs = specsOf(tools);
+const tools = toolbox({ ...workspaceTools, ...talkTools, ...deliverTools, ...recallTools });
+export const { specs } = tools;
 
 /** A file operation is over in moments, so a message lets it end. Only a command is left running at once. */
 const GRACE_MS = 3000;
@@ -47,13 +47,13 @@ export async function workCalls(session: Session): Promise<number | undefined> {
       step: { ticket: store.briefing.ticket.id, call: store.callKey, read: store.state.read },
     };
     try {
-      const { ok, text } = await callTool(tools, call, context);
+      const { ok, text } = await tools.call(call, context);
       // A refusal may rest on something that the session has not been told yet.
       if (!ok) store.brief(await core("briefing", context.step));
       await passOnBlocks(context);
       answer(session, text);
       if (store.state.idle) answerAll(session, "Not run.");
-      else if (!ok && ["publish", "edit", "write"].includes(call.function.name))
+      else if (!ok && ["publish", "edit", "write"].includes(meant(call).function.name))
         answerAll(session, "Not run: an earlier call failed.");
     } catch (error) {
       if (!(error instanceof Pending)) throw error;

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { type Tools, toolFor } from "../../agent/tools.ts";
 import { MAX_TEXT_CHARS } from "../../core/incoming.ts";
 import type { CallContext } from "../context.ts";
+import { rareTool } from "../toolbox.ts";
 
 const tool = toolFor<CallContext>();
 const text = z.string().trim().min(1).max(MAX_TEXT_CHARS);
@@ -41,7 +42,7 @@ export const talkTools: Tools<CallContext> = {
       return "Handed back.";
     },
   ),
-  subscribe: tool(
+  subscribe: rareTool(
     "Hear another Thread, such as github:owner/name#12.",
     { thread: z.string().max(300) },
     async ({ thread }, { core, step }) => {
@@ -49,8 +50,12 @@ export const talkTools: Tools<CallContext> = {
       return "Subscribed.";
     },
   ),
-  unsubscribe: tool("Stop hearing a Thread.", { thread: z.string().max(300) }, async ({ thread }, { core, step }) => {
-    await core("follow", { ...step, thread, active: false });
-    return "Unsubscribed.";
-  }),
+  unsubscribe: rareTool(
+    "Stop hearing a Thread.",
+    { thread: z.string().max(300) },
+    async ({ thread }, { core, step }) => {
+      await core("follow", { ...step, thread, active: false });
+      return "Unsubscribed.";
+    },
+  ),
 };

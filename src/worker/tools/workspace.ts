@@ -6,6 +6,7 @@ import { LOCAL_REPOSITORY, MAX_FILE_BYTES, MAX_TIMEOUT_MS, type Operation } from
 import { download } from "../attachments.ts";
 import { type CallContext, Pending } from "../context.ts";
 import { describeResult, endJob, jobId, jobResult, namedJob, startJob, stopped } from "../jobs.ts";
+import { rareTool } from "../toolbox.ts";
 import { historyOf, readOnGitHub } from "./recall.ts";
 
 const DEFAULT_TIMEOUT_S = 1800;
@@ -76,7 +77,7 @@ export const workspaceTools: Tools<CallContext> = {
     store.putJob({ ...namedJob(store, args.job), detached: false });
     return `Stopped j${number}.`;
   }),
-  save_file: tool(
+  save_file: rareTool(
     "Save a message's attached file in the workspace.",
     { message: z.string(), name: z.string(), path },
     async (args, context) => {
@@ -89,7 +90,7 @@ export const workspaceTools: Tools<CallContext> = {
       return jobResult(context, { op: "write", path: args.path, content, encoding: "base64" }).output;
     },
   ),
-  machines: tool(
+  machines: rareTool(
     "List the machines that you may use, or move to one. Only what is pushed goes along.",
     { move_to: z.string().optional() },
     async ({ move_to }, { core, step, store }) => {
