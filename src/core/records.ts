@@ -292,10 +292,10 @@ export interface Machine {
   createdAt: number;
 }
 
-/** A one-time code that links an account or pairs a machine. */
+/** A one-time code that links an account, pairs a machine or signs in. A `visit` is a signed-in browser. */
 export interface Code {
   id: string;
-  grants: "link" | Machine["kind"];
+  grants: "link" | "sign_in" | "visit" | Machine["kind"];
   personId: string;
   expiresAt: number;
 }

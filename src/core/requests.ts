@@ -8,6 +8,7 @@ import { move, place } from "./placement.ts";
 import { defer, receive } from "./receive.ts";
 import { attach, excuse, ignore, learn, open, reply, setAside } from "./routing.ts";
 import { meter, recordUsage } from "./spending.ts";
+import { signIn, signInCode, signOut } from "./visits.ts";
 import * as working from "./working.ts";
 
 const { ask, decline, fail, finish, follow, handBack, mayPublish, notice, publish, pushing, report, stalled } = working;
@@ -20,6 +21,7 @@ export const requests = {
   ...{ place, move, machinesFor, pairingCode, pair, pairOnDemand, isPaired, connect, disconnect, missed, revoke },
   ...{ lease, sent, notSent, unpark },
   ...{ setRole, setSource },
+  ...{ signInCode, signIn, signOut },
 };
 
 export type RequestName = keyof typeof requests;

@@ -9,6 +9,8 @@ import { api } from "./api/index.ts";
 import type { Edge } from "./context.ts";
 import { git } from "./git-routes.ts";
 import { machines } from "./machines.ts";
+import { panel } from "./panel.ts";
+import { signIn } from "./sign-in.ts";
 import { webhooks } from "./webhooks.ts";
 
 export const http = new Hono<Edge>()
@@ -25,6 +27,8 @@ export const http = new Hono<Edge>()
   .route("/api", api)
   .route("/machines", machines)
   .route("/git", git)
+  .route("/sign-in", signIn)
+  .route("/", panel)
   .notFound((c) => c.json({ error: "There is no such route." }, 404))
   .onError((error, c) => {
     if (error instanceof HTTPException) return c.json({ error: error.message }, error.status);

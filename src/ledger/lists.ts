@@ -1,10 +1,10 @@
 /** The ledger as an admin sees it. */
-import { and, desc, eq, getTableColumns, inArray, ne, type SQL, sql } from "drizzle-orm";
+import { and, desc, eq, getTableColumns, gt, inArray, ne, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
 import { bySeq } from "../core/books.ts";
-import type { Rows, Table } from "../core/records.ts";
-import { effects, sources, triggers } from "./schema.ts";
+import type { Person, Rows, Table } from "../core/records.ts";
+import { codes, effects, head, people, sources, triggers } from "./schema.ts";
 import { tables } from "./tables.ts";
 
 const MAX_THREAD_MESSAGES = 1000;
@@ -89,3 +89,15 @@ export function conversation(db: D1Database, source: string): Promise<Shown[]> {
   const audience = sql`(SELECT 'private:' || "personId" FROM ${sources} WHERE id = ${source})`;
   return shown(db, (table) => and(eq(table.audience, audience), eq(table.source, source)), MAX_CONVERSATION_MESSAGES);
 }
+
+export const ledgerVersion = async (db: D1Database): Promise<number> =>
+  (await drizzle(db).select().from(head).get())?.version ?? 0;
+
+/** The Person whose browser this is, while the visit lasts. */
+export const visitor = (db: D1Database, visit: string, now: number): Promise<Person | undefined> =>
+  drizzle(db)
+    .select(getTableColumns(people))
+    .from(codes)
+    .innerJoin(people, eq(people.id, codes.personId))
+    .where(and(eq(codes.id, visit), eq(codes.grants, "visit"), gt(codes.expiresAt, now)))
+    .get();

@@ -9,6 +9,7 @@ import { parseArgs } from "node:util";
 import { apiAt } from "./api.ts";
 import { lock } from "./lock.ts";
 import { machineHome, prepareMachine, startDaemon } from "./machine.ts";
+import { openPanel } from "./open-panel.ts";
 import { bundle, startRuntime } from "./runtime.ts";
 import { secretsIn } from "./state.ts";
 import { ensureSystemPackages } from "./system-packages.ts";
@@ -21,7 +22,7 @@ const RESTART_DAEMON_MS = 2000;
 /** npm runs scripts in the project's folder, and a path means where it was typed. */
 const pathOf = (typed: string): string => resolve(process.env.INIT_CWD ?? ".", typed.replace(/^~(?=\/|$)/, homedir()));
 
-function options(): { port: number; state: string; repo?: string } {
+function options(): { port: number; state: string; repo?: string; opens: boolean } {
   const { values } = parseArgs({
     options: {
       port: { type: "string", default: "8787" },
@@ -35,6 +36,7 @@ function options(): { port: number; state: string; repo?: string } {
   return {
     port,
     state: pathOf(values.state),
+    opens: process.stdin.isTTY && !values["no-open"],
     repo: values.repo === undefined ? undefined : repositoryAt(pathOf(values.repo)),
   };
 }
@@ -57,7 +59,7 @@ async function requireFree(port: number): Promise<void> {
 }
 
 async function start(): Promise<void> {
-  const { port, state, repo } = options();
+  const { port, state, repo, opens } = options();
   const secrets = secretsIn(state);
   const held = lock(state);
   await requireFree(port);
@@ -98,6 +100,7 @@ async function start(): Promise<void> {
 
   const token = process.env.ADMIN_TOKEN ? "ADMIN_TOKEN" : `in ${join(state, "secrets.json")}`;
   console.log(`Frontdesk is at ${runtime.url} (admin token: ${token}; log: ${logPath}).`);
+  if (opens) await openPanel(api);
   console.log(
     repo ? `Tickets work on ${repo}, and deliver branches there.` : "No repository is given: --repo PATH names one.",
   );

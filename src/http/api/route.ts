@@ -1,5 +1,9 @@
 import * as z from "zod";
 import type { App } from "../../app.ts";
+import type { Viewer } from "../viewer.ts";
+
+/** What a handler works with: the deployment, who is calling, and the address that they called. */
+export type Call = App & { viewer: Viewer; origin: string };
 
 /** One operation of the JSON API. The same schemas check its input and describe it in OpenAPI. */
 export interface Route {
@@ -9,17 +13,20 @@ export interface Route {
   /** The query of a GET, else the JSON body, together with the path's parameters. */
   input: z.ZodObject;
   output: z.ZodType;
-  handle(input: never, app: App): Promise<unknown>;
+  /** Without this, only admins may call it. With it, the handler must keep to what `viewer` may see. */
+  forMembers: boolean;
+  handle(input: never, call: Call): Promise<unknown>;
 }
 
 export function route<Shape extends z.ZodRawShape, Output extends z.ZodType>(
   line: `${Route["method"]} /${string}`,
   about: string,
-  schemas: { input: Shape; output: Output },
-  handle: (input: z.infer<z.ZodObject<Shape>>, app: App) => Promise<z.input<Output>>,
+  schemas: { input: Shape; output: Output; forMembers?: true },
+  handle: (input: z.infer<z.ZodObject<Shape>>, call: Call) => Promise<z.input<Output>>,
 ): Route {
   const [method, path] = line.split(" ") as [Route["method"], string];
-  return { method, path, about, input: z.object(schemas.input), output: schemas.output, handle };
+  const { input, output, forMembers = false } = schemas;
+  return { method, path, about, input: z.object(input), output, forMembers, handle };
 }
 
 export const NOTHING = z.object({});
@@ -27,7 +34,7 @@ export const NOTHING = z.object({});
 export function openApi(routes: Route[]): object {
   const json = (schema: object): object => ({ "application/json": { schema } });
   const paths: Record<string, Record<string, object>> = {};
-  for (const { method, path, about, input, output } of routes) {
+  for (const { method, path, about, input, output, forMembers } of routes) {
     const { properties = {}, required = [] } = z.toJSONSchema(input, { io: "input" });
     const inPath = (name: string): boolean => new RegExp(`:${name}\\b`).test(path);
     const hasBody = method === "post" || method === "put";
@@ -44,6 +51,7 @@ export function openApi(routes: Route[]): object {
       ...paths[key],
       [method]: {
         summary: about,
+        tags: [forMembers ? "members" : "admins"],
         parameters: parameters?.map(([name, schema]) => ({
           name,
           in: inPath(name) ? "path" : "query",

@@ -1,0 +1,21 @@
+import * as z from "zod";
+import { ledgerVersion } from "../../ledger/lists.ts";
+import { route } from "./route.ts";
+import { Me } from "./shapes.ts";
+
+export const viewerRoutes = [
+  route(
+    "get /me",
+    "Who is calling. `version` changes whenever the ledger does, so it is the one thing to poll.",
+    { input: {}, output: Me, forMembers: true },
+    async (_, { env, viewer }) => ({ ...viewer, version: await ledgerVersion(env.DB) }),
+  ),
+  route(
+    "post /sign-in-links",
+    "Make a link that signs a browser in as the caller, once.",
+    { input: {}, output: z.object({ url: z.string() }), forMembers: true },
+    async (_, { core, viewer, origin }) => ({
+      url: `${origin}/#code=${await core("signInCode", { account: viewer.account })}`,
+    }),
+  ),
+];

@@ -1,0 +1,75 @@
+/** Who is calling: the admin token's bearer, or a signed-in browser. */
+import type { Context } from "hono";
+import { deleteCookie, getCookie, setCookie } from "hono/cookie";
+import { routerOf } from "../app.ts";
+import { ADMIN_ACCOUNT, roleOf } from "../core/people.ts";
+import type { Person } from "../core/records.ts";
+import { VISIT_DAYS } from "../core/visits.ts";
+import { visitor } from "../ledger/lists.ts";
+import { bearerOf, type Edge, fail, sha256 } from "./context.ts";
+import { isAdminToken } from "./guesses.ts";
+
+export interface Viewer {
+  name: string;
+  /** The account that they act as. */
+  account: string;
+  isAdmin: boolean;
+  /** Whose audiences bound what they see. The admin token's holder has none, and sees everything. */
+  person?: Person;
+}
+
+const HOLDER: Viewer = { name: "admin", account: ADMIN_ACCOUNT, isAdmin: true };
+
+/** Browsers share cookies between a host's ports, so each local deployment has its own name. */
+export function cookieOf(c: Context, name: string) {
+  const { protocol, port } = new URL(c.req.url);
+  const secure = protocol === "https:";
+  const fullName = `${secure ? "__Host-" : ""}frontdesk${port}-${name}`;
+  const options = { path: "/", httpOnly: true, sameSite: "Lax", secure } as const;
+  return {
+    value: getCookie(c, fullName),
+    set: (value: string, maxAge: number): void => setCookie(c, fullName, value, { ...options, maxAge }),
+    clear: (): void => void deleteCookie(c, fullName, options),
+  };
+}
+
+/** Changing the admin token changes every id, which signs everybody out. */
+const visitId = (c: Context<Edge>, cookie: string): string => sha256(`${c.var.app.settings.ADMIN_TOKEN} ${cookie}`);
+
+export async function beginVisit(c: Context<Edge>, proof: { account: string } | { code: string }): Promise<void> {
+  const cookie = crypto.getRandomValues(new Uint8Array(32)).toHex();
+  await c.var.app.core("signIn", { ...proof, visit: visitId(c, cookie) });
+  cookieOf(c, "visit").set(cookie, VISIT_DAYS * 86_400);
+}
+
+export async function endVisit(c: Context<Edge>): Promise<void> {
+  const { value, clear } = cookieOf(c, "visit");
+  if (value) await c.var.app.core("signOut", { visit: visitId(c, value) });
+  clear();
+}
+
+/** A browser names the page's origin on every request that can change something, and no page can forge that. */
+export function requireOwnPage(c: Context): void {
+  if (!["GET", "HEAD"].includes(c.req.method) && c.req.header("origin") !== new URL(c.req.url).origin)
+    fail(403, "Only the panel's own pages can do that with a cookie.");
+}
+
+/** Reads go straight to D1, so the Router must have migrated it first. */
+let isMigrated = false;
+
+/** Fails unless the caller is in the team today. */
+export async function viewerOf(c: Context<Edge>): Promise<Viewer> {
+  const unknown = (): never => fail(401, "Sign in, or send `Authorization: Bearer <ADMIN_TOKEN>`.");
+  const [token, cookie = ""] = [bearerOf(c), cookieOf(c, "visit").value];
+  if (token ? !isAdminToken(c, token) : !cookie) unknown();
+  if (!isMigrated) await routerOf(c.env).wake();
+  isMigrated = true;
+  if (token) return HOLDER;
+  requireOwnPage(c);
+  const person = (await visitor(c.env.DB, visitId(c, cookie), Date.now())) ?? unknown();
+  const accounts = person.accounts.map(({ id }) => id);
+  const role = roleOf(c.var.app.policy, person);
+  if (accounts.includes(ADMIN_ACCOUNT)) return HOLDER;
+  if (!accounts[0] || (role !== "admin" && role !== "member")) return unknown();
+  return { name: person.name, account: accounts[0], isAdmin: role === "admin", person };
+}

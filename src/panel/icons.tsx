@@ -1,0 +1,22 @@
+import type { JSX } from "preact";
+
+const PATHS = {
+  inbox: "M2 9l2-6h8l2 6v4H2zM2 9h3.5l1 2h3l1-2H14",
+  chat: "M2.5 3h11v8H7l-3 2.5V11H2.5z",
+  board: "M2.5 2.5h4.25v11H2.5zM9.25 2.5h4.25v7H9.25z",
+  bolt: "M9 1.5L3 9h4.5L7 14.5 13 7H8.5z",
+  machine: "M3 3.5h10v7H3zM1.5 13h13",
+  people: "M8 8a2.75 2.75 0 1 0 0-5.5A2.75 2.75 0 0 0 8 8zM2.5 14c.5-2.5 2.5-3.75 5.5-3.75s5 1.25 5.5 3.75",
+  hash: "M6.5 2L5 14M11 2L9.5 14M2.75 5.75h11M2.25 10.25h11",
+  chart: "M3 13.5v-5M8 13.5v-11M13 13.5V6",
+  list: "M2 4l1.25 1.25L5.5 3M2 11l1.25 1.25L5.5 10M8.5 4.25H14M8.5 11.25H14",
+  pulse: "M1.5 8.5h3L6.5 3l3 10 2-4.5h3",
+};
+
+export type IconName = keyof typeof PATHS;
+
+export const Icon = ({ name }: { name: IconName }): JSX.Element => (
+  <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+    <path d={PATHS[name]} />
+  </svg>
+);
