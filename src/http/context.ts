@@ -1,6 +1,5 @@
 import { createHash, timingSafeEqual } from "node:crypto";
-import type { Context } from "hono";
-import { bodyLimit } from "hono/body-limit";
+import type { Context, MiddlewareHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
 import type { App, Env } from "../app.ts";
@@ -14,8 +13,28 @@ export function fail(status: 400 | 401 | 403 | 404 | 413 | 426 | 429 | 502, mess
   throw new HTTPException(status, { message });
 }
 
-export const limitBody = (maxSize: number) =>
-  bodyLimit({ maxSize, onError: () => fail(413, `The body is larger than ${maxSize} bytes.`) });
+/** Past this, a sender that is being refused is simply cut off. */
+const MAX_DISCARDED_BYTES = 64 * 1024 * 1024;
+
+/**
+ * Reads the body before anything can answer, and an oversized one without keeping it: a sender whose connection
+ * closes while it is still writing never sees why.
+ */
+export const limitBody =
+  (maxBytes: number): MiddlewareHandler =>
+  async (c, next) => {
+    const { body } = c.req.raw;
+    const chunks: Uint8Array[] = [];
+    let size = 0;
+    for await (const chunk of body ?? []) {
+      size += chunk.length;
+      if (size <= maxBytes) chunks.push(chunk);
+      else if (size > MAX_DISCARDED_BYTES) break;
+    }
+    if (size > maxBytes) fail(413, `The body is larger than ${maxBytes} bytes.`);
+    if (body) c.req.raw = new Request(c.req.raw, { body: Buffer.concat(chunks) });
+    await next();
+  };
 
 export function checked<T>(schema: z.ZodType<T>, value: unknown): T {
   const result = schema.safeParse(value);

@@ -1,5 +1,6 @@
 /** The first thing that a Worker reads: its Ticket, its repositories' guides, and what the Thread said before. */
 import { spill, tag } from "../agent/markup.ts";
+import type { EarlierMessage } from "../channels/channel.ts";
 import { ServiceError } from "../channels/errors.ts";
 import { channelOf } from "../core/incoming.ts";
 import type { MandatedRepository } from "../core/records.ts";
@@ -40,7 +41,9 @@ async function earlierMessages({ store, channel }: Session): Promise<string[]> {
   const { ticket, inbox } = store.briefing;
   const origin = inbox.find(({ triggerId }) => triggerId === ticket.mandate.triggerId)?.trigger;
   const all = (origin && (await channel(channelOf(origin.source))?.history?.(origin.detail.address))) ?? [];
-  const unseen = all.filter(({ key }) => !inbox.some(({ trigger }) => trigger?.key === key));
+  // The member pointed at a stranger's words as they stood then, and not at a later edit.
+  const wasPointedAt = ({ sender, at = 0 }: EarlierMessage): boolean => sender.writes || at <= (origin?.at ?? 0);
+  const unseen = all.filter((said) => wasPointedAt(said) && !inbox.some(({ trigger }) => trigger?.key === said.key));
   const kept = unseen.filter((_, index) => index === 0 || index > unseen.length - EARLIER_MESSAGES);
   const each = Math.floor(EARLIER_CHARS / Math.max(3, kept.length));
   return kept.map(({ sender, text }) => tag("context", { from: sender.name, earlier: "yes" }, spill(text, each)));

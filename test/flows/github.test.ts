@@ -2,7 +2,6 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startGitHub } from "../stand-ins/github/index.ts";
 import { addsFile, filesOn, posted, postsIn, publish, pullOf } from "../support/github.ts";
 import { allText, call, finish, run, together } from "../support/script.ts";
-import { until } from "../support/until.ts";
 import { git, startWorld } from "../support/world.ts";
 
 const APP = "acme/app";
@@ -167,9 +166,7 @@ test("a conflict wakes it, and is resolved by a merge", async () => {
   const resolve = run("git fetch -q; git merge origin/HEAD; echo both > clash");
   const { pull } = await inReview("clash", [resolve, publish("clash"), finish("Resolved.")]);
   await deliver(github.push(APP, "main", { clash: "from main\n" }));
-  await until(() => world.advance(5000).then(() => github.posted.some(({ text }) => text === "Resolved.")), {
-    everyMs: 200,
-  });
+  await posted(github, /^Resolved/);
   expect(git(github.repository().path, "merge-base", "main", pull.head)).toBe(
     git(github.repository().path, "rev-parse", "main"),
   );
@@ -278,10 +275,15 @@ describe("what neither starts nor steers work", () => {
 test("a push 70 minutes after the clone succeeds", async () => {
   world.script.job("patient", [
     run("touch patient"),
-    (step) => world.advance(70 * 60_000).then(() => publish("patient")(step)),
+    call("ask", { text: "Now?" }),
+    publish("patient"),
     finish("Late."),
   ]);
-  await ask("patient");
+  const said = await ask("patient");
+  await posted(github, /Now\?/);
+  await settled();
+  await world.advance(70 * 60_000);
+  await ask("yes", { replyTo: said });
   await pullOf(github, "patient");
   await world.ticket("patient", "in_review");
 });

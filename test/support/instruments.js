@@ -44,6 +44,8 @@ const wrap = (Base, binding) =>
   class extends Base {
     constructor(ctx, env) {
       super(ctx, instrumented(env));
+      // Pings come by the real clock, so after a jump they would all look old.
+      ctx.getWebSocketAutoResponseTimestamp = () => new Date(controls.isSilent ? 0 : Date.now());
       const setAlarm = ctx.storage.setAlarm.bind(ctx.storage);
       ctx.storage.setAlarm = (at) => {
         alarms.set(`${binding} ${ctx.id.name}`, at);
@@ -70,8 +72,9 @@ export const Router = wrap(objects.Router, "ROUTER");
 export const WorkerSession = wrap(objects.WorkerSession, "SESSION");
 export const Machine = wrap(objects.Machine, "MACHINE");
 
-async function control({ advanceMs, d1Faults, evict, enqueue }, env) {
+async function control({ advanceMs, d1Faults, evict, enqueue, isSilent }, env) {
   const stub = (name) => env[name.split(" ")[0]].getByName(name.split(" ")[1]);
+  controls.isSilent = isSilent ?? controls.isSilent;
   if (d1Faults) controls.d1Faults = d1Faults;
   if (enqueue) await env.EFFECTS.sendBatch(enqueue.map((body) => ({ body })));
   if (evict)

@@ -5,3 +5,6 @@ import { randomInt } from "node:crypto";
 export const sleeper = () => `sleep ${randomInt(1e8, 1e9)}`;
 
 export const isRunning = (command) => spawnSync("pgrep", ["-fx", command]).status === 0;
+
+/** Ends a `sleeper`, so that the command around it goes on. */
+export const wake = (command) => spawnSync("pkill", ["-fx", command]);

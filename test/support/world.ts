@@ -114,6 +114,8 @@ export async function startWorld({
           tickets.items.every(({ state, waiting }) => waiting || !["queued", "working"].includes(state))
         );
       }),
+    /** Waits until the outbox is empty. */
+    sent: () => until(async () => (await world.api("GET", "/api/effects?state=pending")).items.length === 0),
     /** Delivers what a service sends for one message. Resolves to the statuses. */
     deliver: (service, { webhooks }) =>
       Promise.all(
@@ -187,7 +189,11 @@ export async function startWorld({
     },
     daemon: (home = machineHome(state)) => daemons.get(home),
     async close() {
-      if (process.env.SHOW_LOGS) console.log(world.logs.join("\n"));
+      if (process.env.SHOW_LOGS)
+        console.log(
+          world.logs.join("\n"),
+          ...model.calls.slice(-Number(process.env.SHOW_LOGS)).map(({ body }) => body.messages.at(-1)),
+        );
       await Promise.all([
         world.killRuntime(),
         ...[...daemons.keys()].map(world.killDaemon),

@@ -1,4 +1,5 @@
 /** Stopping and going on. None of it needs a model. */
+import { repositoryOf } from "../audience.ts";
 import { type Books, refuse } from "../books.ts";
 import { reopen } from "../follow-ups.ts";
 import { lapse, outletsNow } from "../mandate.ts";
@@ -17,10 +18,10 @@ const MAX_OWN_RAISE = 5;
 
 const names = (list: { id: string }[]): string => list.map(({ id }) => id).join(", ");
 
-/** A message that starts its own Thread in a flat conversation means the sender's work from that conversation. */
+/** A message that starts its own Thread in chat means the sender's work from that conversation. */
 const isBare = ({ books, trigger }: Invocation): boolean => {
-  const { flat, recent } = books.must("threads", trigger.threadId);
-  return flat && recent.length === 1;
+  const { recent } = books.must("threads", trigger.threadId);
+  return recent.length === 1 && !repositoryOf(trigger.source) && ticketsOn(books, trigger.threadId).length === 0;
 };
 
 function ticketsMeant(invocation: Invocation): Ticket[] {
