@@ -39,6 +39,7 @@ export class WorkerSession extends DurableObject<Env> {
       ...app,
       store: this.#store,
       db: this.env.DB,
+      internet: this.env.INTERNET ?? globalThis,
       contextTokens: app.settings.CONTEXT_TOKENS,
       machine: (id) => this.env.MACHINE.getByName(id),
     });

@@ -20,6 +20,8 @@ export interface Env {
   SESSION: DurableObjectNamespace<WorkerSession>;
   MACHINE: DurableObjectNamespace<Machine>;
   AI?: Ai;
+  /** Bound where `fetch` itself could reach private networks, which on Cloudflare it cannot. */
+  INTERNET?: Fetcher;
 }
 
 export interface App {

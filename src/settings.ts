@@ -4,6 +4,7 @@ import { CHANNELS } from "./channels/index.ts";
 import type { Policy } from "./core/books.ts";
 import { accountName } from "./core/incoming.ts";
 import { DOLLAR } from "./core/spending.ts";
+import { remoteServers } from "./worker/server-settings.ts";
 
 export type Values = Record<string, string | undefined>;
 
@@ -50,6 +51,7 @@ export const ownSettings = z.object({
   ON_DEMAND_REPOSITORY: repository.optional(),
   ACTIONS_OIDC_ISSUER: z.url("must be a URL").default("https://token.actions.githubusercontent.com"),
   LOCAL_REPOSITORY: z.string().optional(),
+  MCP_SERVERS: remoteServers,
   TICKET_BUDGET: amount(10),
   DAILY_BUDGET: amount(100),
   MAX_STEPS: amount(1000),

@@ -21,16 +21,17 @@ function append(entry: Partial<Audited>): void {
   appendFileSync(LOG, `${JSON.stringify(entry)}\n`, { mode: 0o600 });
 }
 
-export function auditStart({ id, workspace: { ticket, requester }, operation }: Job): void {
-  const object =
-    "path" in operation
-      ? operation.path
-      : "job" in operation
-        ? operation.job
-        : "repository" in operation && operation.repository;
-  const what = operation.op === "run" ? `$ ${operation.command}` : `${operation.op} ${object}`;
-  append({ at: new Date().toISOString(), job: id, ticket, requester, what });
+function describe(operation: Job["operation"]): string {
+  if (operation.op === "run") return `$ ${operation.command}`;
+  if (operation.op === "agent") return `agent ${operation.agent} ${operation.note}`;
+  if (operation.op === "mcp")
+    return ["mcp", operation.server, operation.tool, JSON.stringify(operation.arguments)].filter(Boolean).join(" ");
+  const object = "path" in operation ? operation.path : "job" in operation ? operation.job : operation.repository;
+  return `${operation.op} ${object}`;
 }
+
+export const auditStart = ({ id, workspace: { ticket, requester }, operation }: Job): void =>
+  append({ at: new Date().toISOString(), job: id, ticket, requester, what: describe(operation) });
 
 export const auditEnd = (job: string, { status, exitCode }: JobResult): void =>
   append({ job, ending: exitCode ? `exit ${exitCode}` : status });

@@ -2,7 +2,8 @@
 import { homedir, machine, type } from "node:os";
 import { isAbsolute, join, normalize, relative } from "node:path";
 import * as z from "zod";
-import type { Offer } from "../../src/protocol/frames.ts";
+import type { Offer, Program } from "../../src/protocol/frames.ts";
+import { MAX_PROGRAMS, type Operation, ProgramName } from "../../src/protocol/jobs.ts";
 import { HOME, inHome, readJson, writeJson } from "./home.ts";
 
 export const POLICY = inHome("policy.json");
@@ -41,6 +42,14 @@ const Repository = z.strictObject({
   sharedCache: z.boolean().optional(),
 });
 
+const programs = z
+  .record(
+    ProgramName,
+    z.strictObject({ command: z.array(z.string().min(1)).min(1), about: z.string().max(200).optional() }),
+  )
+  .refine((named) => Object.keys(named).length <= MAX_PROGRAMS, `holds at most ${MAX_PROGRAMS}`)
+  .default({});
+
 const Policy = z.strictObject({
   repositories: z.record(repositoryPattern, Repository).default({}),
   labels: z.array(z.string().max(50)).max(50).default([]),
@@ -63,6 +72,9 @@ const Policy = z.strictObject({
       z.strictObject({ hosts: z.array(host).min(1), repositories: z.array(repositoryPattern).optional() }),
     )
     .default({}),
+  /** MCP servers and coding agents, which run inside a Ticket's sandbox. */
+  mcp: programs,
+  agents: programs,
   keepDays: z.number().min(0).default(7),
   sandbox: z.boolean().default(true),
 });
@@ -84,11 +96,26 @@ export function policyFor({ repositories }: Policy, name: string): RepositoryPol
   return patterns.map((each) => repositories[each]).find(Boolean);
 }
 
-export const offerOf = ({ repositories, labels, slots }: Policy): Offer => ({
+export function commandOf(policy: Policy, operation: Operation & { op: "mcp" | "agent" }): string[] {
+  const [named, name] = operation.op === "mcp" ? [policy.mcp, operation.server] : [policy.agents, operation.agent];
+  const command = named[name]?.command;
+  if (command) return command;
+  throw new Error(
+    `This machine's policy does not name ${name}. Its owner can run: frontdesk allow ${operation.op} ${name} -- COMMAND`,
+  );
+}
+
+/** The commands stay on the machine. */
+const announced = (named: Policy["mcp"]): Program[] =>
+  Object.entries(named).map(([name, { about }]) => ({ name, about }));
+
+export const offerOf = ({ repositories, labels, slots, mcp, agents }: Policy): Offer => ({
   repositories: Object.keys(repositories),
   labels,
   slots,
   platform: `${type()} ${machine()}`,
+  servers: announced(mcp),
+  agents: announced(agents),
 });
 
 const storedSecrets = (): Record<string, string> => readJson(SECRETS, z.record(z.string(), z.string())) ?? {};

@@ -15,7 +15,7 @@ const MAX_BLOCKED = 5;
 /** A runner that has not ended a stopped job by then is killed with its sandbox. */
 const STOP_PATIENCE_MS = 3000;
 
-const Answer = z.object({ id: z.string(), result: JobResult.omit({ allow: true }) });
+const Answer = z.object({ id: z.string(), result: JobResult.omit({ allow: true, guides: true }) });
 
 export class Sandbox {
   /** Hosts that the proxy refused, as `host:port`, until someone takes them. */
@@ -68,7 +68,7 @@ export class Sandbox {
     let impatience: NodeJS.Timeout | undefined;
     const stop = (): void => {
       this.#order({ stop: id });
-      if (task.op === "run") impatience = setTimeout(() => this.close(), STOP_PATIENCE_MS);
+      if (task.op === "run" || task.op === "agent") impatience = setTimeout(() => this.close(), STOP_PATIENCE_MS);
     };
     signal?.addEventListener("abort", stop);
     this.#order({ id, task });

@@ -10,7 +10,7 @@ import { fileURLToPath } from "node:url";
 import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import type { Rules } from "./rules.ts";
 
-const RUNNER = fileURLToPath(new URL("runner.mjs", import.meta.url));
+const RUNNER = fileURLToPath(new URL("runner/index.mjs", import.meta.url));
 /** The library makes these writable for every sandbox, which would join one Ticket's to another's. */
 const SHARED_TEMPORARY = ["/tmp/claude", "/private/tmp/claude"];
 
@@ -42,7 +42,7 @@ function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules):
         ...readable,
         ...writable,
         process.execPath,
-        RUNNER,
+        dirname(RUNNER),
         `${vendor}/vendor`,
         ...own.flatMap((path) => path ?? []),
       ]),

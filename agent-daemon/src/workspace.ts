@@ -7,20 +7,21 @@ import {
   type Job,
   type JobResult,
   LOCAL_REPOSITORY,
-  MAX_RESULT_BYTES,
+  type Operation,
   Workspace as Spec,
 } from "../../src/protocol/jobs.ts";
 import { explainBlocks } from "./blocks.ts";
 import { deliver, lendFiles, snapshot } from "./checkouts.ts";
-import { configVariables, type GitConfig, git } from "./git.ts";
+import { configVariables, type GitConfig } from "./git.ts";
 import { type Pairing, readJson, writeJson } from "./home.ts";
 import { refreshMirror } from "./mirrors.ts";
 import { loopbackPort } from "./net.ts";
-import { type Policy, policyFor } from "./policy.ts";
+import { commandOf, type Policy, policyFor } from "./policy.ts";
 import { redact, spellingsOf } from "./redact.ts";
 import { type Rules, rulesFor } from "./rules.ts";
-import { BUNDLE, type Clone } from "./runner/orders.ts";
+import { BUNDLE, type Clone, type Task } from "./runner/orders.ts";
 import { Sandbox } from "./sandbox.ts";
+import { show } from "./show.ts";
 
 /** Kept beside the sandbox's folder, out of its reach. */
 export const Note = z.object({ spec: Spec, usedAt: z.number(), fetched: z.array(z.string()) });
@@ -69,7 +70,9 @@ export class Workspace {
       // The guide can be read while the workspace is still being made.
       await (operation.op === "show" ? fetched : ready);
       const result =
-        operation.op === "show" ? await this.#show(operation) : await sandbox.perform(id, operation, signal);
+        operation.op === "show"
+          ? await this.#show(operation)
+          : await sandbox.perform(id, this.#taskFor(operation), signal);
       const isDelivery = operation.op === "push" && operation.repository === LOCAL_REPOSITORY && result.commit;
       const final = isDelivery && !signal?.aborted ? await this.#deliver(sandbox, id, result) : result;
       const blocked = [...sandbox.blocked];
@@ -148,6 +151,12 @@ export class Workspace {
     return this.#opened;
   }
 
+  #taskFor(operation: Exclude<Operation, { op: "show" }>): Task {
+    if (operation.op !== "mcp" && operation.op !== "agent") return operation;
+    if (!this.#spec.trusted) throw new Error("A workspace with a fork's code gets no servers or agents.");
+    return { ...operation, command: commandOf(this.#around.policy, operation) };
+  }
+
   #rules(): Rules {
     const { policy, pairing, root } = this.#around;
     const names = this.#spec.checkouts.map(({ repository }) => repository);
@@ -220,10 +229,10 @@ export class Workspace {
     return { ...checkout, mirror, origin, seed, setup };
   }
 
-  async #show({ repository, path }: { repository: string; path: string }): Promise<JobResult> {
-    const isOwn = this.#spec.checkouts.some((each) => each.repository === repository);
-    const text = isOwn ? await git(this.#mirror(repository), ["cat-file", "blob", `HEAD:${path}`]).catch(() => "") : "";
-    return { status: "ok", output: text.slice(0, MAX_RESULT_BYTES), durationMs: 0 };
+  async #show(operation: Operation & { op: "show" }): Promise<JobResult> {
+    const isOwn = this.#spec.checkouts.some(({ repository }) => repository === operation.repository);
+    const shown = isOwn && (await show(this.#mirror(operation.repository), operation));
+    return { status: "ok", output: "", durationMs: 0, ...shown };
   }
 
   async #deliver(sandbox: Sandbox, id: string, pushed: JobResult): Promise<JobResult> {

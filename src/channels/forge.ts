@@ -27,6 +27,8 @@ export interface Forge {
   canWrite(repository: string, account: string): Promise<boolean>;
   /** A file's text, or a folder's names a line each, at `ref` or on the default branch. */
   read(repository: string, path: string, ref?: string): Promise<string | undefined>;
+  /** Every file's path, at `ref` or on the default branch. Of a very large repository, as many as GitHub lists. */
+  paths(repository: string, ref?: string): Promise<string[]>;
   pullTemplate(repository: string): Promise<string | undefined>;
   issue(repository: string, number: number): Promise<Issue | undefined>;
   /** Each check of a commit with its state, and the logs of those that failed. */

@@ -1,8 +1,9 @@
 /** What a session is told of its Ticket. Each briefing is whole, so one that is lost or repeated does no harm. */
+import type { Offer } from "../protocol/frames.ts";
 import { type Audience, drawnOnByAll } from "./audience.ts";
 import type { Books } from "./books.ts";
 import { outletsNow } from "./mandate.ts";
-import { githubAccounts } from "./people.ts";
+import { githubAccounts, inTeam } from "./people.ts";
 import { freeSlots, permittedMachines } from "./placement.ts";
 import type { InboxItem, Ticket, Trigger } from "./records.ts";
 import { threadsOf } from "./subscriptions.ts";
@@ -18,7 +19,8 @@ export interface Briefing {
   running: boolean;
   inbox: BriefedItem[];
   requester: { name: string; github?: string };
-  machine: { id: string; platform: string; isRequesters: boolean } | null;
+  machine: ({ id: string; platform: string; isRequesters: boolean } & Pick<Offer, "servers" | "agents">) | null;
+  hasTeamServers: boolean;
 }
 
 export function briefing(books: Books, { ticket: id }: { ticket: string }): Briefing {
@@ -46,7 +48,10 @@ export function briefing(books: Books, { ticket: id }: { ticket: string }): Brie
       id: machine.id,
       platform: machine.offer?.platform ?? "",
       isRequesters: machine.ownerId === person.id,
+      servers: machine.offer?.servers,
+      agents: machine.offer?.agents,
     },
+    hasTeamServers: hasTeamServers(books, id),
   };
 }
 
@@ -67,11 +72,24 @@ export function sightOf(books: Books, { ticket: id }: { ticket: string }): Sight
   return { audiences: drawnOnByAll(audiences), own: { threads: threadsOf(books, id), audiences } };
 }
 
+/** Remote MCP servers hold the team's data and act with its credentials. */
+export function hasTeamServers(books: Books, id: string): boolean {
+  const { personId, triggerId, repositories } = books.must("tickets", id).mandate;
+  return (
+    sightOf(books, { ticket: id }).audiences.includes("team") &&
+    !repositories.some(({ pull }) => pull?.fork) &&
+    inTeam(books, books.must("people", personId)) &&
+    books.get("triggers", triggerId)?.standing === "member"
+  );
+}
+
 export function machinesFor(books: Books, { ticket: id }: { ticket: string }): string[] {
   const ticket = books.must("tickets", id);
   return permittedMachines(books, ticket).map((machine) => {
     const state = machine.id === ticket.machineId ? "yours now" : `${freeSlots(books, machine)} free slots`;
     const facts = [machine.kind, machine.offer?.platform, machine.online ? "online" : "offline", state];
-    return `${machine.id}: ${[...facts, ...(machine.offer?.labels ?? [])].join(", ")}`;
+    const { labels = [], servers = [], agents = [] } = machine.offer ?? {};
+    const programs = [...servers, ...agents].map(({ name }) => name);
+    return `${machine.id}: ${[...facts, ...labels, ...programs].join(", ")}`;
   });
 }

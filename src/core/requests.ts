@@ -17,7 +17,7 @@ export const requests = {
   ...{ receive, defer, sourceOfThread },
   ...{ reply, ignore, open, attach, setAside, excuse, recordUsage, questionsToOpen, learn },
   ...{ briefing, briefed, sightOf, meter, stalled, fail, notice, report, ask, finish, decline, handBack, follow },
-  ...{ machineOf, reachOf, mayPublish, pushing, publish },
+  ...{ machineOf, reachOf, mayPublish, pushing, publish, mayUseServers: working.mayUseServers },
   ...{ place, move, machinesFor, pairingCode, pair, pairOnDemand, isPaired, connect, disconnect, missed, revoke },
   ...{ lease, sent, notSent, unpark },
   ...{ setRole, setSource },

@@ -2,6 +2,7 @@
 import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
 import { audienceAt, sourceOfRepository } from "./audience.ts";
 import { type Books, refuse } from "./books.ts";
+import { hasTeamServers, sightOf } from "./briefing.ts";
 import { addEffect, notify, originOf, say } from "./effects.ts";
 import { lapse } from "./mandate.ts";
 import { adoptPull, noteHead, workIn } from "./pulls.ts";
@@ -143,6 +144,14 @@ export function mayPublish(
   const ticket = permitted(books, id);
   requireRead(ticket, read);
   pushable(ticket, repository);
+}
+
+/** Asked before each exchange with a remote MCP server. Whatever a private Ticket wrote there, the team could read. */
+export function mayUseServers(books: Books, { ticket: id, read }: Omit<Step, "call">): { isPrivate: boolean } {
+  const ticket = permitted(books, id);
+  requireRead(ticket, read);
+  if (!hasTeamServers(books, id)) refuse("The team's servers are not offered here.");
+  return { isPrivate: sightOf(books, { ticket: id }).audiences.some((audience) => audience.startsWith("private")) };
 }
 
 /** The edge is about to pass a push on. From now on the checks of that commit reach the Ticket. */

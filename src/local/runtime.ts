@@ -78,6 +78,7 @@ export async function startRuntime(
     modules,
     modulesRoot: folder,
     bindings: settings,
+    serviceBindings: { INTERNET: { network: { allow: ["public"], tlsOptions: { trustBrowserCas: true } } } },
     // Miniflare's own port passes every request through a Worker of its own, which takes a third of the time.
     unsafeDirectSockets: [{ host: "127.0.0.1", port }],
   };

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { Id, Job, JobResult } from "./jobs.ts";
+import { Id, Job, JobResult, MAX_PROGRAMS, ProgramName } from "./jobs.ts";
 
 /** Raised only when an older daemon can no longer do what the cloud asks. */
 export const PROTOCOL_VERSION = 1;
@@ -12,6 +12,9 @@ export const PING_EVERY_MS = 15_000;
 /** Close codes after which the daemon does not dial again. An upgrade answered with 401 also means revoked. */
 export const CLOSE = { revoked: 4001, upgrade: 4002, replaced: 4003 } as const;
 
+const Program = z.object({ name: ProgramName, about: z.string().max(200).optional() });
+const programs = z.array(Program).max(MAX_PROGRAMS).optional();
+
 /** What a machine offers, from its policy. */
 export const Offer = z.object({
   /** `owner/name`, `owner/*`, `*` or `local`, in lower case. `*` does not cover `local`. */
@@ -19,6 +22,8 @@ export const Offer = z.object({
   labels: z.array(z.string().max(50)).max(50),
   slots: z.int().min(1).max(1000),
   platform: z.string().max(100),
+  servers: programs,
+  agents: programs,
 });
 
 export const DaemonFrame = z.discriminatedUnion("type", [
@@ -50,6 +55,7 @@ export const PairRequest = z.union([
 /** `token` is the bearer for `GET /machines/connect` (the WebSocket) and `POST /machines/unpair`. Errors are `{error}`. */
 export const Paired = z.object({ id: Id, token: z.string(), kind: z.enum(["personal", "shared"]) });
 
+export type Program = z.infer<typeof Program>;
 export type Offer = z.infer<typeof Offer>;
 export type DaemonFrame = z.infer<typeof DaemonFrame>;
 export type CloudFrame = z.infer<typeof CloudFrame>;

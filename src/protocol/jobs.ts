@@ -1,10 +1,13 @@
 import * as z from "zod";
-import { MAX_FILE_BYTES, MAX_RESULT_BYTES, MAX_TIMEOUT_MS } from "./limits.ts";
+import { Guides } from "./guides.ts";
+import { MAX_AGENT_MESSAGES, MAX_FILE_BYTES, MAX_PROMPT_CHARS, MAX_RESULT_BYTES, MAX_TIMEOUT_MS } from "./limits.ts";
 
 export * from "./limits.ts";
 
 export const Id = z.string().regex(/^[A-Za-z0-9][\w-]{0,63}$/);
 export const RepositoryName = z.string().regex(/^(local|[a-z0-9][\w-]*\/(?!\.\.?$)[\w.-]+)$/);
+/** An MCP server's or a coding agent's. */
+export const ProgramName = z.string().regex(/^[a-z][a-z\d-]{0,29}$/, "must be lower-case letters, digits and hyphens");
 const Ref = z.string().regex(/^[^-\s][^\s~^:?*[\\]*$/);
 
 export const Checkout = z.object({
@@ -33,9 +36,28 @@ export const Workspace = z.object({
 const path = z.string().min(1).max(4096);
 const lines = { offset: z.int().min(1).optional(), limit: z.int().min(1).optional() };
 const repository = RepositoryName;
+const timeoutMs = z.int().min(1).max(MAX_TIMEOUT_MS);
+const prompt = z.string().max(MAX_PROMPT_CHARS);
+
+/** With no tool it lists the server's, with no arguments it describes the tool, and otherwise it calls it. */
+const ServerRequest = z.object({
+  server: ProgramName,
+  tool: z.string().max(200).optional(),
+  arguments: z.record(z.string(), z.unknown()).optional(),
+});
 
 export const Operation = z.discriminatedUnion("op", [
-  z.object({ op: z.literal("run"), command: z.string().max(100_000), timeoutMs: z.int().min(1).max(MAX_TIMEOUT_MS) }),
+  /** The cloud only names a server or an agent. What is run for that name is in the machine's policy. */
+  ServerRequest.extend({ op: z.literal("mcp") }),
+  /** One turn of a coding agent, which interrupts its last. Of `messages` it is told those that are new to it. */
+  z.object({
+    op: z.literal("agent"),
+    agent: ProgramName,
+    note: prompt,
+    messages: z.array(prompt).max(MAX_AGENT_MESSAGES),
+    timeoutMs,
+  }),
+  z.object({ op: z.literal("run"), command: z.string().max(100_000), timeoutMs }),
   z.object({ op: z.literal("read"), path, ...lines }),
   z.object({
     op: z.literal("write"),
@@ -46,8 +68,8 @@ export const Operation = z.discriminatedUnion("op", [
   z.object({ op: z.literal("edit"), path, old: z.string().min(1), new: z.string() }),
   /** Lines of a job's whole output, running or ended: a range, or those that hold `find`. */
   z.object({ op: z.literal("output"), job: Id, find: z.string().optional(), ...lines }),
-  /** A file as it is on the remote's default branch. Empty output when there is none. */
-  z.object({ op: z.literal("show"), repository, path }),
+  /** A file as it is on the remote's default branch. Empty output when there is none. `survey` adds `guides`. */
+  z.object({ op: z.literal("show"), repository, path, survey: z.boolean().optional() }),
   /** Lists the commits and changed files that are neither pushed nor delivered. Empty output when there are none. */
   z.object({ op: z.literal("unpublished"), repository }),
   /**
@@ -67,6 +89,7 @@ export const JobResult = z.object({
   output: z.string().max(MAX_RESULT_BYTES + 2000),
   durationMs: z.number(),
   commit: z.string().max(64).optional(),
+  guides: Guides.optional(),
   /** A file that `read` found to be an image. */
   image: z.object({ mediaType: z.string().max(50), base64: z.string().max(1.5 * MAX_FILE_BYTES) }).optional(),
   /** Commands with which the machine's owner can allow what the sandbox blocked. */
@@ -78,3 +101,4 @@ export type Workspace = z.infer<typeof Workspace>;
 export type Operation = z.infer<typeof Operation>;
 export type Job = z.infer<typeof Job>;
 export type JobResult = z.infer<typeof JobResult>;
+export type ServerRequest = z.infer<typeof ServerRequest>;

@@ -4,15 +4,21 @@ import type { ToolCall } from "../agent/types.ts";
 import { ignoreRefusal } from "../core/books.ts";
 import { hasMessage, withImages } from "./arrivals.ts";
 import { type CallContext, firstTime, Pending, type Session } from "./context.ts";
-import { dispatch } from "./jobs.ts";
+import { dispatch, isLong } from "./jobs.ts";
 import type { JobRecord, Store } from "./store.ts";
 import { meant, toolbox } from "./toolbox.ts";
+import { agentTools } from "./tools/agent.ts";
 import { deliverTools } from "./tools/deliver.ts";
+import { guideTools } from "./tools/guides.ts";
 import { recallTools } from "./tools/recall.ts";
+import { serverTools } from "./tools/servers.ts";
 import { talkTools } from "./tools/talk.ts";
 import { workspaceTools } from "./tools/workspace.ts";
 
-const tools = toolbox({ ...workspaceTools, ...talkTools, ...deliverTools, ...recallTools });
+const tools = toolbox(
+  { ...workspaceTools, ...talkTools, ...deliverTools, ...recallTools, ...guideTools, ...agentTools },
+  serverTools,
+);
 export const { specs } = tools;
 
 /** A file operation is over in moments, so a message lets it end. Only a command is left running at once. */
@@ -62,7 +68,7 @@ export async function workCalls(session: Session): Promise<number | undefined> {
       const job = awaited && store.job(awaited.number);
       if (job ? job.result : store.briefing.inbox.some(({ answers }) => answers === context.step.call)) continue;
       if (!hasMessage(store)) return Infinity;
-      const graceEnd = job && job.operation.op !== "run" ? job.startedAt + GRACE_MS : 0;
+      const graceEnd = job && !isLong(job.operation) ? job.startedAt + GRACE_MS : 0;
       if (graceEnd > Date.now()) return graceEnd;
       interrupt(context, job);
     }
@@ -94,7 +100,7 @@ async function passOnBlocks(context: CallContext): Promise<void> {
 /** A tool's result cannot hold an image, so those that this step read follow in a message of their own. */
 function showImages(store: Store): void {
   const reads = store
-    .latestJobs(["read"], 4)
+    .latestJobs(["read", "mcp"], 4)
     .filter(({ key, result }) => result?.image && key.startsWith(`${store.state.spent.calls}.`));
   const urls = reads.reverse().map(({ result }) => `data:${result?.image?.mediaType};base64,${result?.image?.base64}`);
   if (urls.length > 0) store.append(withImages("The images that you read:", urls));

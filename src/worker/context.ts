@@ -6,6 +6,7 @@ import type { MandatedRepository } from "../core/records.ts";
 import type { Core } from "../core/requests.ts";
 import type { Step } from "../core/working.ts";
 import type { Job } from "../protocol/jobs.ts";
+import type { Settings } from "../settings.ts";
 import type { Store } from "./store.ts";
 
 export interface MachineLink {
@@ -20,7 +21,10 @@ export interface Session {
   db: D1Database;
   model: Model;
   contextTokens: number;
+  settings: Settings;
   forge: Forge | undefined;
+  /** Reaches public addresses only, whatever a name resolves to. */
+  internet: Pick<Fetcher, "fetch">;
   channel(name: string): Channel | undefined;
   machine(id: string): MachineLink;
   gitPassword(ticket: string, machine: string): string;

@@ -7,6 +7,9 @@ import type { JobRecord, Store } from "./store.ts";
 
 const MAX_OPEN_JOBS = 20;
 
+/** A command or a coding agent's turn, as against what is over in moments. */
+export const isLong = ({ op }: Operation): boolean => op === "run" || op === "agent";
+
 export const jobId = (store: Store, number: number): string => `${store.briefing.ticket.id}-j${number}`;
 
 export const jobNumber = (id: string): number => Number(id.match(/\d+$/)?.[0]);
@@ -35,6 +38,13 @@ export function jobResult(context: CallContext, operation: Operation, name = "")
   const { result } = startJob(context, `${context.step.call}/${name}`, operation);
   if (!result) throw new Pending();
   return result;
+}
+
+/** The call's one job, as the model is told of it. */
+export async function perform(context: CallContext, operation: Operation): Promise<string> {
+  const job = startJob(context, `${context.step.call}/`, operation);
+  if (!job.result) throw new Pending();
+  return describeResult(job, job.result);
 }
 
 export function endJob(store: Store, number: number, result: JobResult): void {
@@ -86,8 +96,9 @@ export function describeResult(
   { number, operation }: Pick<JobRecord, "number" | "operation">,
   result: JobResult,
 ): string {
-  const ending =
-    operation.op === "run" ? `j${number}: ${endingOf(result)}` : result.status !== "ok" && ENDINGS[result.status];
+  const ending = isLong(operation)
+    ? `j${number}: ${endingOf(result) || "ended"}`
+    : result.status !== "ok" && ENDINGS[result.status];
   // A file is shown exactly, or an edit of it would not match.
   const output = operation.op === "read" ? result.output.toWellFormed() : asText(result.output);
   return [output.trimEnd(), ending && `[${ending}]`].filter(Boolean).join("\n") || "ok";

@@ -4,12 +4,13 @@ import type { EarlierMessage } from "../channels/channel.ts";
 import { ServiceError } from "../channels/errors.ts";
 import { channelOf } from "../core/incoming.ts";
 import type { MandatedRepository } from "../core/records.ts";
+import { GUIDE } from "../protocol/guides.ts";
 import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
 import type { Session } from "./context.ts";
+import { guide, introduce, surveyOnGitHub } from "./guides.ts";
 import { startJob } from "./jobs.ts";
+import { describePrograms } from "./programs.ts";
 
-const GUIDE = "AGENTS.md";
-const GUIDE_CHARS = 12_000;
 const TEMPLATE_CHARS = 3000;
 const EARLIER_MESSAGES = 30;
 const EARLIER_CHARS = 24_000;
@@ -21,9 +22,6 @@ const orNote = (what: string, parts: Promise<string[]>): Promise<string[]> =>
     throw error;
   });
 
-const guide = (repository: string, file: string, text: string | undefined, maxChars: number): string[] =>
-  text?.trim() ? [tag("guide", { repository, file }, spill(text.trim(), maxChars))] : [];
-
 /** From the base branch, so that the change under review cannot write its own instructions. */
 async function guidesOf({ forge }: Session, { name, pull }: MandatedRepository): Promise<string[]> {
   if (name === LOCAL_REPOSITORY) return [];
@@ -31,10 +29,7 @@ async function guidesOf({ forge }: Session, { name, pull }: MandatedRepository):
     forge?.read(name, GUIDE, pull?.base),
     pull ? undefined : forge?.pullTemplate(name),
   ]);
-  return [
-    ...guide(name, GUIDE, agents, GUIDE_CHARS),
-    ...guide(name, "pull request template", template, TEMPLATE_CHARS),
-  ];
+  return [...guide(name, GUIDE, agents), ...guide(name, "pull request template", template, TEMPLATE_CHARS)];
 }
 
 async function earlierMessages({ store, channel }: Session): Promise<string[]> {
@@ -63,11 +58,14 @@ export async function opening(session: Session): Promise<string | undefined> {
   const isLocal = repositories.some(({ name }) => name === LOCAL_REPOSITORY);
   const key = `guide/${session.store.state.generation}`;
   const local = isLocal
-    ? startJob(session, key, { op: "show", repository: LOCAL_REPOSITORY, path: GUIDE }).result
+    ? startJob(session, key, { op: "show", repository: LOCAL_REPOSITORY, path: GUIDE, survey: true }).result
     : undefined;
   if (local === null) return undefined;
   const fetched = await Promise.all([
     ...repositories.map((repository) => orNote(`${GUIDE} of ${repository.name}`, guidesOf(session, repository))),
+    ...repositories.map((repository) =>
+      orNote(`The skills of ${repository.name}`, surveyOnGitHub(session, repository)),
+    ),
     orNote("The Thread's earlier messages", earlierMessages(session)),
   ]);
   const facts = [
@@ -79,6 +77,7 @@ export async function opening(session: Session): Promise<string | undefined> {
     machine
       ? `Machine: ${machine.platform}.`
       : "No machine is at hand, so a command would wait for one. If reading is enough, use recall.",
+    ...describePrograms(session),
   ];
   const { id, title, createdAt } = ticket;
   return [
@@ -87,7 +86,8 @@ export async function opening(session: Session): Promise<string | undefined> {
       { id, title, requester: requester.name, on: new Date(createdAt).toISOString().slice(0, 10) },
       facts.filter(Boolean).join("\n"),
     ),
-    ...guide(LOCAL_REPOSITORY, GUIDE, local?.status === "ok" ? local.output : undefined, GUIDE_CHARS),
+    ...guide(LOCAL_REPOSITORY, GUIDE, local?.status === "ok" ? local.output : undefined),
+    ...introduce(session, LOCAL_REPOSITORY, local?.guides),
     ...fetched.flat(),
   ].join("\n");
 }

@@ -8,6 +8,7 @@ const MAX_COMMANDS = 30;
 const MAX_COMMAND_CHARS = 200;
 
 function commandLine({ operation, result }: JobRecord): string {
+  if (operation.op === "agent") return `The coding agent \`${operation.agent}\`, whose own commands are not listed`;
   const command = firstWords(operation.op === "run" ? operation.command : "", MAX_COMMAND_CHARS);
   const fence = "`".repeat(1 + Math.max(0, ...(command.match(/`+/g) ?? []).map(({ length }) => length)));
   const code = fence.length > 1 ? `${fence} ${command} ${fence}` : `\`${command}\``;
@@ -19,7 +20,7 @@ function testRun(store: Store, name: string): JobRecord {
   const job =
     runs.find(({ operation }) => operation.op === "run" && operation.command === name) ?? namedJob(store, name);
   if (job.operation.op !== "run" || !job.result) refuse(`${name} is not a command that has ended.`);
-  const [edit] = store.latestJobs(["write", "edit"], 1);
+  const [edit] = store.latestJobs(["write", "edit", "agent"], 1);
   if (edit && edit.number > job.number) refuse(`You changed files after ${name}. Run the tests again.`);
   return job;
 }
@@ -40,7 +41,7 @@ export function pullText(
     : requester.name.replace(/[^\p{L}\p{N} .'-]/gu, " ");
   const where = ticket.threadId.startsWith(`github:${repository}#`) ? ` in #${ticket.threadId.split("#")[1]}` : "";
   const commands = store
-    .latestJobs(["run"], MAX_COMMANDS)
+    .latestJobs(["run", "agent"], MAX_COMMANDS)
     .reverse()
     .map((job) => `- ${commandLine(job)}`);
   const parts = [

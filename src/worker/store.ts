@@ -106,6 +106,15 @@ export class Store {
     return `${this.#state.spent.calls}.${this.#state.calls.length}`;
   }
 
+  /** For what is too large or too rarely needed to be written with every change of the state. */
+  keep(key: string, value: unknown): void {
+    this.#kv.put(`kept ${key}`, value);
+  }
+
+  kept<T>(key: string): T | undefined {
+    return this.#kv.get(`kept ${key}`);
+  }
+
   get isBriefed(): boolean {
     return this.#briefing !== undefined;
   }

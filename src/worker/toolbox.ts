@@ -3,7 +3,7 @@
  * providers' caches keep hitting. A model that calls it by its own name is served as well.
  */
 import * as z from "zod";
-import { callTool, specsOf, type Tools, toolFor } from "../agent/tools.ts";
+import { callTool, specsOf, type Tool, type Tools, toolFor } from "../agent/tools.ts";
 import type { ToolCall, ToolSpec } from "../agent/types.ts";
 import { refuse } from "../core/books.ts";
 import type { CallContext } from "./context.ts";
@@ -37,20 +37,32 @@ export interface Toolbox {
   call(call: ToolCall, context: CallContext): Promise<{ ok: boolean; text: string }>;
 }
 
-export function toolbox(tools: Tools<CallContext>): Toolbox {
+/** Tools that differ from Ticket to Ticket. */
+export interface Further {
+  list(context: CallContext): string[];
+  describe(name: string, context: CallContext): Promise<string>;
+  find(name: string): Tool<CallContext> | undefined;
+}
+
+export function toolbox(tools: Tools<CallContext>, further?: Further): Toolbox {
   const rares = Object.entries(tools).filter(([, tool]) => tool.rare);
   const manuals = new Map(specsOf(tools).map(({ function: spec }) => [spec.name, JSON.stringify(spec)]));
   const use = everydayTool(
     `Further tools: ${rares.map(([name]) => name).join(", ")}. Name one to learn what it does and takes, and add \`arguments\` to call it. Name none to list all.`,
     useArguments,
-    async ({ tool }) => {
-      if (!tool) return rares.map(([name, { about }]) => `${name}: ${about}`).join("\n");
-      return manuals.get(tool) ?? refuse(`There is no tool ${tool}.`);
+    async ({ tool }, context) => {
+      if (!tool)
+        return [...rares.map(([name, { about }]) => `${name}: ${about}`), ...(further?.list(context) ?? [])].join("\n");
+      return manuals.get(tool) ?? further?.describe(tool, context) ?? refuse(`There is no tool ${tool}.`);
     },
   );
   const all: Tools<CallContext> = { ...tools, [USE]: use };
   return {
     specs: specsOf(Object.fromEntries(Object.entries(all).filter(([, tool]) => !tool.rare))),
-    call: (call, context) => callTool(all, meant(call), context),
+    call(asked, context) {
+      const call = meant(asked);
+      const found = further?.find(call.function.name);
+      return callTool(found ? { [call.function.name]: found } : all, call, context);
+    },
   };
 }

@@ -37,7 +37,17 @@ function instrumented(env) {
     batch: (list) =>
       roundTrip(env, list[0].sql.startsWith("UPDATE head"), () => env.DB.batch(list.map(({ real }) => real))),
   };
-  return { ...env, DB };
+  // Every page is at PAGES_URL. For `inward.` names the real binding is asked, as if they resolved to that address.
+  const INTERNET = {
+    fetch(address, init) {
+      const { hostname, pathname, search } = new URL(address);
+      return (hostname.startsWith("inward.") ? env.INTERNET : globalThis).fetch(
+        env.PAGES_URL + pathname + search,
+        init,
+      );
+    },
+  };
+  return { ...env, DB, INTERNET };
 }
 
 const wrap = (Base, binding) =>

@@ -16,6 +16,8 @@ const USAGE = `Usage: frontdesk allow WHAT ... [--remove]
   port PORT                            a port of this machine, such as a database's
   path PATH                            a file or folder, read-only
   secret NAME HOST...                  usable with those hosts, and never seen; the value is read from stdin
+  mcp NAME -- COMMAND...               an MCP server on stdio, started inside a Ticket's sandbox
+  agent NAME -- COMMAND...             a coding agent that speaks ACP, likewise
   label LABEL                          lets people ask for this kind of machine`;
 
 const toggled = <T>(list: T[], item: T, isOn: boolean): T[] => [
@@ -45,7 +47,17 @@ async function readSecret(name: string): Promise<string> {
 
 type Change = (policy: Policy, first: string, rest: string[], isOn: boolean) => void | Promise<void>;
 
+const program =
+  (kind: "mcp" | "agents"): Change =>
+  (policy, name, command, isOn) => {
+    if (isOn && command.length === 0) throw new Error(USAGE);
+    if (isOn) policy[kind][name] = { ...policy[kind][name], command };
+    else delete policy[kind][name];
+  };
+
 const CHANGES: Record<string, Change> = {
+  mcp: program("mcp"),
+  agent: program("agents"),
   async repo(policy, typed, _, isOn) {
     const found = existsSync(typed) ? await describeCheckout(resolve(typed)) : undefined;
     if (!found && /^[./]/.test(typed)) throw new Error(`${typed} is not a checkout with a remote called origin.`);

@@ -1,4 +1,4 @@
-import { spawn } from "node:child_process";
+import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { closeSync, openSync, readdirSync, readFileSync, writeSync } from "node:fs";
 import { join } from "node:path";
@@ -17,9 +17,16 @@ const groups = new Map<string, number>();
 /** A plain copy: reading `process.env` for each command would take longer than a short command does. */
 export const environment: Record<string, string | undefined> = { ...process.env };
 
+export const environmentOf = (job: string): NodeJS.ProcessEnv => ({ ...environment, [MARK]: job });
+
+/** Lets `stopCommand` find a process that leads a group of its own. */
+export function enrol(job: string, { pid }: ChildProcess): void {
+  if (pid) groups.set(job, pid);
+}
+
 export const logOf = (job: string): string => join(LOGS, `${job}.log`);
 
-class Output {
+export class Output {
   readonly #file: number;
   #head = Buffer.alloc(0);
   #tail = Buffer.alloc(0);
@@ -63,12 +70,12 @@ export async function run(job: string, command: string, timeoutMs: number, cwd =
   const { writeEnd, drain } = openPipe((chunk) => output.add(chunk));
   const child = spawn("bash", ["-c", command], {
     cwd,
-    env: { ...environment, [MARK]: job },
+    env: environmentOf(job),
     stdio: ["ignore", writeEnd, writeEnd],
     detached: true,
   });
   closeSync(writeEnd);
-  if (child.pid) groups.set(job, child.pid);
+  enrol(job, child);
   let isLate = false;
   const timer = setTimeout(() => {
     isLate = true;
@@ -95,6 +102,7 @@ function kill(pid: number, signal: "SIGKILL" | 0 = "SIGKILL"): boolean {
 export function stopCommand(job: string): void {
   const group = groups.get(job);
   if (group) kill(-group);
+  groups.delete(job);
   for (const pid of process.platform === "linux" ? readdirSync("/proc").filter(Number) : []) {
     try {
       if (readFileSync(`/proc/${pid}/environ`).includes(`${MARK}=${job}\0`)) kill(Number(pid));

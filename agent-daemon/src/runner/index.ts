@@ -9,7 +9,9 @@ import type { Order, Task } from "./orders.ts";
 import type { Outcome } from "./place.ts";
 import { prepare, takeRemarks } from "./prepare.ts";
 
-async function perform(id: string, task: Task): Promise<Outcome> {
+const stoppers = new Map<string, AbortController>();
+
+async function perform(id: string, task: Task, stop: AbortSignal): Promise<Outcome> {
   switch (task.op) {
     case "prepare":
       return prepare(task);
@@ -18,6 +20,11 @@ async function perform(id: string, task: Task): Promise<Outcome> {
       const outcome = await run(id, task.command, task.timeoutMs);
       return { ...outcome, output: remarks + outcome.output };
     }
+    // Each brings a large SDK, which most Tickets never need.
+    case "mcp":
+      return (await import("./mcp.ts")).askServer(id, task, stop);
+    case "agent":
+      return (await import("./agents.ts")).askAgent(id, task, stop);
     case "read":
       return read(task);
     case "write":
@@ -41,10 +48,16 @@ const orders = createInterface({ input: process.stdin });
 
 orders.on("line", async (line) => {
   const order: Order = JSON.parse(line);
-  if ("stop" in order) return stopCommand(order.stop);
-  const outcome = await perform(order.id, order.task).catch(
+  if ("stop" in order) {
+    stoppers.get(order.stop)?.abort();
+    return stopCommand(order.stop);
+  }
+  const stopper = new AbortController();
+  stoppers.set(order.id, stopper);
+  const outcome = await perform(order.id, order.task, stopper.signal).catch(
     (error): Outcome => ({ status: "failed", output: error.message }),
   );
+  stoppers.delete(order.id);
   const result = { ...outcome, output: outcome.output.slice(0, MAX_RESULT_BYTES), durationMs: 0 };
   process.stdout.write(`${JSON.stringify({ id: order.id, result })}\n`);
 });

@@ -23,7 +23,8 @@ export interface Plan {
 }
 
 export type Task =
-  | Exclude<Operation, { op: "show" }>
+  | Exclude<Operation, { op: "show" | "mcp" | "agent" }>
+  | (Extract<Operation, { op: "mcp" | "agent" }> & { command: string[] })
   | ({ op: "prepare" } & Plan)
   | { op: "fetch"; repository: string }
   /** Lists what would be lost with the workspace. */

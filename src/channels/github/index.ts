@@ -7,7 +7,7 @@ import { checks } from "./checks.ts";
 import { edit, post, react } from "./comments.ts";
 import { catchUp } from "./deliveries.ts";
 import { ifMissing } from "./failures.ts";
-import { encodePath, pullTemplate, read } from "./files.ts";
+import { encodePath, paths, pullTemplate, read } from "./files.ts";
 import { git } from "./git.ts";
 import { history, readIssue } from "./issues.ts";
 import { lookUp } from "./look-up.ts";
@@ -44,6 +44,7 @@ export function github(settings: ChannelSettings): (Channel & Forge) | undefined
 
     canWrite: (repository, account) => app.canWrite(repository, account),
     read: (repository, path, ref) => read(app.in(repository), path, ref),
+    paths: (repository, ref) => paths(app.in(repository), ref),
     pullTemplate: (repository) => pullTemplate(app.in(repository)),
     issue: (repository, number) => readIssue(app, repository, number),
     checks: (repository, commit) => checks(app.in(repository), commit),

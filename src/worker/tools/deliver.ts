@@ -8,15 +8,18 @@ import { type CallContext, firstTime, Pending, repositoryNamed } from "../contex
 import { jobResult } from "../jobs.ts";
 import { pullText } from "../pull-text.ts";
 import type { Store } from "../store.ts";
+import { requireNoAgent } from "./agent.ts";
 
 const MAX_BODY_CHARS = 30_000;
 
 const tool = toolFor<CallContext>();
 
-const lastChange = (store: Store): number => store.latestJobs(["run", "write", "edit"], 1)[0]?.number ?? 0;
+const lastChange = (store: Store): number =>
+  store.latestJobs(["run", "write", "edit", "mcp", "agent"], 1)[0]?.number ?? 0;
 
 /** Resolves to the pushed commit, if there was anything to push. */
 async function push(context: CallContext, repository: string, message: string): Promise<string | undefined> {
+  requireNoAgent(context.store);
   if (!context.store.jobByKey(`${context.step.call}/push`))
     await context.core("mayPublish", { ...context.step, repository });
   const result = jobResult(context, { op: "push", repository, message }, "push");

@@ -8,9 +8,11 @@ import { refuse } from "../../core/books.ts";
 import type { MandatedRepository } from "../../core/records.ts";
 import { History } from "../../ledger/history.ts";
 import { type CallContext, repositoryNamed, type Session } from "../context.ts";
+import { readPage } from "../pages.ts";
 
 const tool = toolFor<CallContext>();
 const ISSUE = /^(?:github:|https?:\/\/[^/]+\/)?([\w-]+\/[\w.-]+)?(?:#|\/(?:issues|pull)\/)(\d+)\b/;
+const ADDRESS = /^https?:\/\//i;
 const CHECKS = /^([\w-]+\/[\w.-]+)@([\da-f]{7,64})$/;
 const FILE = /^([\w-]+\/[\w.-]+):(.*)$/;
 
@@ -18,7 +20,7 @@ export const historyOf = async ({ db, core, step }: CallContext): Promise<Histor
   new History(db, await core("sightOf", step));
 
 /** GitHub's failures are the model's to work around. */
-async function onGitHub<R>({ forge }: Session, ask: (forge: Forge) => Promise<R | undefined>): Promise<R> {
+export async function onGitHub<R>({ forge }: Session, ask: (forge: Forge) => Promise<R | undefined>): Promise<R> {
   try {
     return (forge && (await ask(forge))) ?? refuse("GitHub has no such thing.");
   } catch (error) {
@@ -61,8 +63,12 @@ async function readIssue(context: CallContext, { name }: MandatedRepository, num
 async function readLive(context: CallContext, id: string): Promise<string | undefined> {
   const [issue, checks, file] = [id.match(ISSUE), id.match(CHECKS), id.match(FILE)];
   const named = issue ?? checks ?? file;
+  const [, name, rest = ""] = named ?? [];
+  const isMandated = context.store.briefing.ticket.mandate.repositories.some(
+    (each) => each.name === name?.toLowerCase(),
+  );
+  if (ADDRESS.test(id) && !isMandated) return asText(await readPage(context, await historyOf(context), id));
   if (!named) return undefined;
-  const [, name, rest = ""] = named;
   const repository = repositoryNamed(context, name);
   if (issue) return readIssue(context, repository, Number(rest));
   if (checks) return asText(await onGitHub(context, (forge) => forge.checks(repository.name, rest)));
@@ -71,7 +77,7 @@ async function readLive(context: CallContext, id: string): Promise<string | unde
 
 export const recallTools: Tools<CallContext> = {
   recall: tool(
-    "Read a message, Ticket or Thread by id. From GitHub, with no machine needed: `owner/name#12` (issue or pull request), `owner/name@commit` (checks and logs), `owner/name:path` (file or folder).",
+    "Read a message, Ticket or Thread by id, or a public page by the address that a member wrote. From GitHub, with no machine needed: `owner/name#12` (issue or pull request), `owner/name@commit` (checks and logs), `owner/name:path` (file or folder).",
     recallArguments,
     async (args, context) => {
       const live = await readLive(context, args.id);

@@ -4,9 +4,10 @@ import { type Tools, toolFor } from "../../agent/tools.ts";
 import { refuse } from "../../core/books.ts";
 import { LOCAL_REPOSITORY, MAX_FILE_BYTES, MAX_TIMEOUT_MS, type Operation } from "../../protocol/jobs.ts";
 import { download } from "../attachments.ts";
-import { type CallContext, Pending } from "../context.ts";
-import { describeResult, endJob, jobId, jobResult, namedJob, startJob, stopped } from "../jobs.ts";
+import type { CallContext } from "../context.ts";
+import { endJob, jobId, jobResult, namedJob, perform, startJob, stopped } from "../jobs.ts";
 import { rareTool } from "../toolbox.ts";
+import { withGuides } from "./guides.ts";
 import { historyOf, readOnGitHub } from "./recall.ts";
 
 const DEFAULT_TIMEOUT_S = 1800;
@@ -15,11 +16,8 @@ const tool = toolFor<CallContext>();
 const path = z.string().min(1);
 const lines = { offset: z.int().min(1).optional().describe("First line"), limit: z.int().min(1).optional() };
 
-async function perform(context: CallContext, operation: Operation): Promise<string> {
-  const job = startJob(context, `${context.step.call}/`, operation);
-  if (!job.result) throw new Pending();
-  return describeResult(job, job.result);
-}
+const onFile = (context: CallContext, operation: Operation & { path: string }): Promise<string> =>
+  withGuides(context, operation.path, () => perform(context, operation));
 
 export const workspaceTools: Tools<CallContext> = {
   run: tool(
@@ -44,7 +42,7 @@ export const workspaceTools: Tools<CallContext> = {
   read: tool("Read a text file or an image.", { path, ...lines }, async (args, context) => {
     const { machine, ticket } = context.store.briefing;
     const [only, other] = ticket.mandate.repositories;
-    if (machine || !only || other || only.name === LOCAL_REPOSITORY) return perform(context, { op: "read", ...args });
+    if (machine || !only || other || only.name === LOCAL_REPOSITORY) return onFile(context, { op: "read", ...args });
     const text = await readOnGitHub(context, only, args.path);
     const first = (args.offset ?? 1) - 1;
     return page(
@@ -56,12 +54,12 @@ export const workspaceTools: Tools<CallContext> = {
     );
   }),
   write: tool("Create or replace a file.", { path, content: z.string().max(MAX_FILE_BYTES / 2) }, (args, context) =>
-    perform(context, { op: "write", ...args }),
+    onFile(context, { op: "write", ...args }),
   ),
   edit: tool(
     "Replace the one place in a file that matches `old` exactly.",
     { path, old: z.string().min(1), new: z.string() },
-    (args, context) => perform(context, { op: "edit", ...args }),
+    (args, context) => onFile(context, { op: "edit", ...args }),
   ),
   output: tool(
     "Read a job's whole output, even while it runs: a range of lines, or those that hold `find`.",

@@ -21,6 +21,12 @@ function contents({ repo: { git }, query }, path) {
   return { json: { type: "file", encoding: "base64", content: bytes.toString("base64").replace(/.{1,60}/g, "$&\n") } };
 }
 
+function tree({ repo: { git }, query }, ref) {
+  const depth = query.recursive ? ["-r", "-t"] : [];
+  const entries = git.run(["ls-tree", "-z", ...depth, found(git.resolve(ref))]).matchAll(/\d+ (\w+) \w+\t([^\0]+)/g);
+  return { json: { tree: [...entries].map(([, type, path]) => ({ path, type })), truncated: false } };
+}
+
 function compare({ repo: { git } }, ...refs) {
   const [base, head] = refs.map((ref) => found(git.resolve(ref)));
   if (base === head) return { json: { status: "identical" } };
@@ -55,6 +61,7 @@ export const CODE_ROUTES = [
   ["GET ", "metadata", ({ repo }) => ({ json: views.repository(repo) })],
   ["GET /collaborators/([^/]+)/permission", "metadata", permission],
   ["GET /contents/?(.*)", "contents", contents],
+  ["GET /git/trees/(.+)", "contents", tree],
   ["GET /compare/(.+)\\.\\.\\.(.+)", "contents", compare],
   ["GET /commits/(.+)/check-runs", "checks", checkRuns],
   ["GET /commits/(.+)/status", "statuses", status],
