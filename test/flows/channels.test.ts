@@ -92,7 +92,7 @@ describe.each(CHANNEL_NAMES)("%s", (name) => {
     await until(async () =>
       (await world.list("effects")).some(({ state, attempts, reason }) => state === "pending" && attempts && reason),
     );
-    await world.advance(61_000);
+    await world.advance(name === "github" ? 61_000 : 5000);
     await posted(services[name], /line 1499/);
     expect(
       postsIn(services[name], said)

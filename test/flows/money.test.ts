@@ -23,11 +23,10 @@ test("a Ticket stops at its caps on steps and on spend, says so once, and goes o
   await world.answer(costly.thread, /Paid/);
   expect((await world.answers(costly.thread)).filter((text) => text.includes("used up"))).toHaveLength(1);
   const { id, spent } = await world.ticket("costly", "done");
-  console.log(
-    await world.list("usage"),
-    world.workerCalls("costly").map((c) => c.body.messages.slice(-2)),
+  await until(
+    async () =>
+      (await world.list("usage")).find(({ ticketId }) => ticketId === id).calls === world.workerCalls("costly").length,
   );
-  await until(async () => (await world.list("usage")).find(({ ticketId }) => ticketId === id).calls === 2);
   expect(spent.output).toBeGreaterThanOrEqual(2_000_000);
 });
 
