@@ -1,6 +1,6 @@
 import { DurableObject } from "cloudflare:workers";
 import { ModelError } from "../src/agent/types.ts";
-import { type App, appOf, type CoreReply, type Env } from "../src/app.ts";
+import { type App, adopt, appOf, type CoreReply, type Env, settingsRevision } from "../src/app.ts";
 import { CALL_TIMEOUT_MS } from "../src/channels/channel.ts";
 import { takeIn } from "../src/channels/intake.ts";
 import { type Books, Refusal } from "../src/core/books.ts";
@@ -14,6 +14,8 @@ import { Keeper } from "../src/ledger/keeper.ts";
 import { log } from "../src/log.ts";
 import { Enqueuer } from "../src/outbox/enqueue.ts";
 import { Dispatcher } from "../src/router/dispatcher.ts";
+import type { Values } from "../src/settings.ts";
+import { store } from "../src/setup/stored.ts";
 import { Alarm } from "./alarm.ts";
 import { Errands } from "./errands.ts";
 
@@ -44,19 +46,44 @@ export class Router extends DurableObject<Env> {
     return this.#keeper.submit((books) => decide(books, request), events.flatMap(hintsFor));
   };
 
-  async request(name: RequestName, request: unknown): Promise<CoreReply> {
-    this.#app = await appOf(this.env);
+  /** Settings are stored through this object alone, so it reads them once. */
+  async #ready(): Promise<void> {
+    this.#app ??= await appOf(this.env, 0);
+  }
+
+  async #reply(answering: () => Promise<unknown>): Promise<CoreReply> {
+    await this.#ready();
     try {
-      return { answer: await this.#core(name, request as never) };
+      return { answer: await answering(), revision: settingsRevision() };
     } catch (error) {
-      if (error instanceof Refusal) return { refusal: error.message };
+      if (error instanceof Refusal) return { refusal: error.message, revision: settingsRevision() };
       throw error;
     }
   }
 
+  request(name: RequestName, request: unknown): Promise<CoreReply> {
+    return this.#reply(() => this.#core(name, request as never));
+  }
+
+  /** Stores settings, and takes up whatever waited for them. */
+  configure(changes: Values): Promise<CoreReply> {
+    return this.#reply(async () => {
+      try {
+        adopt(this.env, await store(this.env, changes));
+      } catch (error) {
+        // A write that threw may have committed.
+        await appOf(this.env, 0);
+        throw error;
+      }
+      this.#dispatcher.forgetTroubles();
+      await this.#core("policyChanged", undefined);
+      await this.wake();
+    });
+  }
+
   /** Resolves once the ledger is migrated and readable. It also makes up for a lost alarm. */
   async wake(): Promise<void> {
-    this.#app = await appOf(this.env);
+    await this.#ready();
     this.#start(await this.#keeper.read(due));
   }
 
@@ -74,7 +101,7 @@ export class Router extends DurableObject<Env> {
   async alarm(): Promise<void> {
     this.#alarm.rang();
     try {
-      this.#app = await appOf(this.env);
+      await this.#ready();
       const work = await this.#keeper.read(due);
       this.#takeTurns(work);
       this.#start(work);

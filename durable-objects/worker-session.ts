@@ -2,12 +2,14 @@ import { DurableObject } from "cloudflare:workers";
 import type { Message } from "../src/agent/types.ts";
 import { appOf, type Env } from "../src/app.ts";
 import type { Briefing } from "../src/core/briefing.ts";
+import { log } from "../src/log.ts";
 import type { JobResult } from "../src/protocol/jobs.ts";
 import { endJob, jobNumber } from "../src/worker/jobs.ts";
 import { Loop } from "../src/worker/loop.ts";
 import { Store } from "../src/worker/store.ts";
 import { Alarm } from "./alarm.ts";
 
+const UNREADY_RETRY_MS = 15_000;
 const MAX_TRANSCRIPT_PAGE = 200;
 
 /** One Ticket's session. Calls to it store what they bring, set the alarm and return; the loop runs from the alarm. */
@@ -34,7 +36,9 @@ export class WorkerSession extends DurableObject<Env> {
   async alarm(): Promise<void> {
     this.#alarm.rang();
     if (!this.#store.isBriefed) return;
-    const app = await appOf(this.env);
+    // An alarm that throws is given up after two minutes, and bad settings can last longer.
+    const app = await appOf(this.env).catch((error) => log("worker.unready", { ticket: this.ctx.id.name }, error));
+    if (!app) return this.#alarm.ringBy(Date.now() + UNREADY_RETRY_MS);
     const next = await this.#loop.advance({
       ...app,
       store: this.#store,

@@ -11,7 +11,9 @@ import { CHANNELS } from "./channels/index.ts";
 import { type Policy, refuse } from "./core/books.ts";
 import { SPACE } from "./core/records.ts";
 import type { Core } from "./core/requests.ts";
-import { ownSettings, policyOf, problemsWith, type Settings, type Values, valuesIn } from "./settings.ts";
+import { conceal, log } from "./log.ts";
+import { combine, ownSettings, policyOf, type Settings, secretsAmong, type Values, valuesIn } from "./settings.ts";
+import { readStored, type Stored } from "./setup/stored.ts";
 
 export interface Env {
   DB: D1Database;
@@ -26,9 +28,13 @@ export interface Env {
 
 export interface App {
   env: Env;
+  /** Every setting in force, from the environment or stored. */
+  values: Values;
   settings: Settings;
   policy: Policy;
   core: Core;
+  /** Stores settings. An empty value removes one. */
+  configure(changes: Values): Promise<void>;
   model: Model;
   hasModel: boolean;
   forge: Forge | undefined;
@@ -38,25 +44,36 @@ export interface App {
 }
 
 /** A `Refusal` would arrive as a plain error, so it crosses between objects as a value. */
-export type CoreReply = { answer: unknown } | { refusal: string };
-
-export class BadSettings extends Error {}
+export type CoreReply = { revision: string } & ({ answer: unknown } | { refusal: string });
 
 export const routerOf = (env: Env): DurableObjectStub<Router> => env.ROUTER.getByName(SPACE);
 
+/** An isolate that has had no word of the stored settings for this long reads them before it acts. */
+const TRUST_MS = 30_000;
+
+/** The isolate's App, the revision of the stored settings that it was built from, and when that was last confirmed. */
+let held: { app: App; revision: string; confirmedAt: number } | undefined;
+
+export const settingsRevision = (): string => held?.revision ?? "";
+
+/** Each reply names the Router's revision, so a busy isolate learns of a change without asking. */
+async function answerOf(env: Env, reply: CoreReply): Promise<never> {
+  if (held?.revision === reply.revision) held.confirmedAt = Date.now();
+  else await appOf(env, 0).catch((error) => log("settings.unread", {}, error));
+  return "refusal" in reply ? refuse(reply.refusal) : (reply.answer as never);
+}
+
 function build(env: Env, values: Values): App {
-  const problems = problemsWith(values);
-  if (problems.length > 0) throw new BadSettings(problems.join("\n"));
   const settings = ownSettings.parse(values);
   const channels = new Map(Object.entries(CHANNELS).map(([name, { create }]) => [name, create(values)]));
+  conceal(secretsAmong(values));
   return {
     env,
+    values,
     settings,
     policy: policyOf(settings),
-    async core(name, request) {
-      const reply = (await routerOf(env).request(name, request)) as CoreReply;
-      return "refusal" in reply ? refuse(reply.refusal) : (reply.answer as never);
-    },
+    core: async (name, request) => answerOf(env, (await routerOf(env).request(name, request)) as CoreReply),
+    configure: async (changes) => answerOf(env, (await routerOf(env).configure(changes)) as CoreReply),
     model: createModel(values, env.AI),
     hasModel: hasModel(values, env.AI),
     forge: channels.get("github") as Forge | undefined,
@@ -66,10 +83,27 @@ function build(env: Env, values: Values): App {
   };
 }
 
-let current: App | undefined;
+/** Takes settings that were just read or stored. The App changes in place, so whoever holds it sees them. */
+export function adopt(env: Env, { values, revision }: Stored): App {
+  const app =
+    held?.revision === revision
+      ? held.app
+      : Object.assign(held?.app ?? {}, build(env, combine(valuesIn(env), values).values));
+  held = { app, revision, confirmedAt: Date.now() };
+  return app;
+}
 
 /** One for each isolate, so that channels keep their tokens and look-ups. Rejects with `BadSettings`. */
-export async function appOf(env: Env): Promise<App> {
-  current ??= build(env, valuesIn(env));
-  return current;
+export async function appOf(env: Env, maxAgeMs = TRUST_MS): Promise<App> {
+  if (held && Math.max(Date.now() - held.confirmedAt, 0) < maxAgeMs) return held.app;
+  const before = held?.revision;
+  try {
+    const stored = await readStored(env);
+    // Settings adopted during the read may be newer than it.
+    return held && held.revision !== before ? held.app : adopt(env, stored);
+  } catch (error) {
+    if (!held || maxAgeMs === 0) throw error;
+    log("settings.unread", {}, error);
+    return held.app;
+  }
 }

@@ -1,3 +1,23 @@
+const MAX_ERROR_CHARS = 300;
+/** Hiding a shorter value would garble ordinary words. */
+const MIN_CONCEALED_CHARS = 6;
+
+const secrets = new Set<string>();
+
+/** From now on these values are cut out of logged errors. */
+export function conceal(values: string[]): void {
+  for (const value of values) if (value.length >= MIN_CONCEALED_CHARS) secrets.add(value);
+}
+
+/** drizzle's errors quote their parameters after the first line, and parsers quote their input. */
+function describe(error: unknown): string {
+  const text = [...secrets].reduce((rest, secret) => rest.replaceAll(secret, "[secret]"), String(error));
+  return text
+    .replace(/\n.*/s, "")
+    .replace(/"(.*"|.*)/, '"…"')
+    .slice(0, MAX_ERROR_CHARS);
+}
+
 /** One line of JSON. Fields are ids and numbers: never a secret, and never a message's text. */
 export function log(
   event: string,
@@ -5,6 +25,5 @@ export function log(
   error?: unknown,
 ): void {
   if (error === undefined) console.log(JSON.stringify({ event, ...fields }));
-  // drizzle's errors quote their parameters after the first line.
-  else console.error(JSON.stringify({ event, ...fields, error: String(error).split("\n")[0]?.slice(0, 300) }));
+  else console.error(JSON.stringify({ event, ...fields, error: describe(error) }));
 }

@@ -8,6 +8,9 @@ import { remoteServers } from "./worker/server-settings.ts";
 
 export type Values = Record<string, string | undefined>;
 
+/** Nothing runs until the environment is mended. The message says how. */
+export class BadSettings extends Error {}
+
 const MIN_SECRET_CHARS = 8;
 const channels = Object.keys(CHANNELS);
 
@@ -39,6 +42,7 @@ const amount = (fallback: number) =>
 export const ownSettings = z.object({
   ADMIN_TOKEN: secret,
   FRONTDESK_SECRET: secret,
+  PREVIOUS_FRONTDESK_SECRET: z.string().optional(),
   ADMINS: list(account),
   MEMBERS: list(account),
   OPEN_WORKSPACES: list(
@@ -64,6 +68,18 @@ const schemas = [ownSettings, modelSettings, ...Object.values(CHANNELS).flatMap(
 
 export const SETTING_NAMES = schemas.flatMap(({ shape }) => Object.keys(shape));
 
+/** These guard the stored settings, or belong to `npm start`. */
+export const ENVIRONMENT_ONLY = ["ADMIN_TOKEN", "FRONTDESK_SECRET", "PREVIOUS_FRONTDESK_SECRET", "LOCAL_REPOSITORY"];
+
+/** Names that may be shown, so that a new setting is a secret until it is listed here. */
+const PLAIN =
+  /^(ADMINS|MEMBERS|OPEN_WORKSPACES|MAX_STEPS|CONTEXT_TOKENS|MODEL_PRICES)$|_((API|BASE|SERVER)_URL|ID|SLUG|ISSUER|MODEL|PROVIDER|PUBLIC_KEY|BUDGET|SECONDS|OUTPUT_TOKENS|REPOSITORY|REPOSITORIES)$/;
+
+export const isSecret = (name: string): boolean => !PLAIN.test(name);
+
+export const secretsAmong = (values: Values): string[] =>
+  Object.entries(values).flatMap(([name, value]) => (value && isSecret(name) ? [value] : []));
+
 /** The settings among an environment's variables. Pasted values lose their padding, and an empty one is not set. */
 export function valuesIn(environment: object): Values {
   const entries = SETTING_NAMES.map((name) => [name, String(Reflect.get(environment, name) ?? "").trim()]);
@@ -80,6 +96,27 @@ export function problemsWith(values: Values): string[] {
       ),
     ),
   ];
+}
+
+/**
+ * The environment wins. Stored values that no longer fit, as when half of a channel's settings left the environment,
+ * are set aside rather than fatal: the panel has to stay up for them to be mended.
+ */
+export function combine(environment: Values, stored: Values): { values: Values; setAside: string[] } {
+  const values = { ...stored, ...environment };
+  const setAside: string[] = [];
+  for (const schema of schemas) {
+    const faulty = (): string[] => schema.safeParse(values).error?.issues.map(({ path }) => String(path[0])) ?? [];
+    for (const suspects of [faulty(), Object.keys(schema.shape)]) {
+      if (faulty().length === 0) break;
+      const names = suspects.filter((name) => values[name] && !environment[name]);
+      for (const name of names) delete values[name];
+      setAside.push(...names);
+    }
+  }
+  const problems = problemsWith(values);
+  if (problems.length > 0) throw new BadSettings(problems.join("\n"));
+  return { values, setAside };
 }
 
 export const policyOf = (settings: Settings): Policy => ({

@@ -1,23 +1,25 @@
 import type * as z from "zod";
 import type { Channel, ChannelSettings } from "./channel.ts";
 import { chat } from "./chat/index.ts";
-import { discord, discordSettings } from "./discord/index.ts";
+import { discord, discordSettings, registerDiscord } from "./discord/index.ts";
 import { feishu, feishuSettings } from "./feishu/index.ts";
 import { github, githubSettings } from "./github/index.ts";
 import { slack, slackSettings } from "./slack/index.ts";
-import { telegram, telegramSettings } from "./telegram/index.ts";
+import { registerTelegram, telegram, telegramSettings } from "./telegram/index.ts";
 
 interface Kind {
   /** Undefined when it is not set up. */
   create(settings: ChannelSettings): Channel | undefined;
   settings?: z.ZodObject;
+  /** Tells the service where to deliver, if its API allows that. Safe to repeat. */
+  register?(settings: ChannelSettings, origin: string): Promise<void>;
 }
 
 export const CHANNELS: Record<string, Kind> = {
   chat: { create: () => chat },
-  discord: { create: discord, settings: discordSettings },
+  discord: { create: discord, settings: discordSettings, register: registerDiscord },
   feishu: { create: feishu, settings: feishuSettings },
   github: { create: github, settings: githubSettings },
   slack: { create: slack, settings: slackSettings },
-  telegram: { create: telegram, settings: telegramSettings },
+  telegram: { create: telegram, settings: telegramSettings, register: registerTelegram },
 };

@@ -2,10 +2,10 @@
 import { type Books, refuse } from "./books.ts";
 import { revoke } from "./machines.ts";
 import { ensurePerson, isAdmin, roleOf } from "./people.ts";
-import { allMachines } from "./placement.ts";
+import { allMachines, NO_MACHINE, place } from "./placement.ts";
 import type { Person, Source } from "./records.ts";
 import { newSource } from "./threads.ts";
-import { recheckAll } from "./tickets.ts";
+import { activeTickets, recheckAll } from "./tickets.ts";
 import { pendingTriggers, settle } from "./triggers.ts";
 
 /** Removal takes effect at once: on their Tickets, their undecided requests and their machines. */
@@ -24,6 +24,12 @@ export function setRole(
   for (const { id, kind, ownerId } of allMachines(books))
     if (ownerId === person.id && kind === "personal") revoke(books, { machine: id });
   return person;
+}
+
+/** New settings may end a Mandate, or offer a machine on demand to a Ticket that has none. */
+export function policyChanged(books: Books): void {
+  recheckAll(books);
+  for (const { id, waiting } of activeTickets(books)) if (waiting === NO_MACHINE) place(books, { ticket: id });
 }
 
 export type SourceOptions = Partial<Pick<Source, "mode" | "team" | "bots" | "repository">>;

@@ -1,10 +1,10 @@
 /** Everything that can be asked of the core. Each is a pure function of the books and a request. */
 import { machineOf, questionsToOpen, reachOf, sourceOfThread } from "./access.ts";
-import { setRole, setSource } from "./admin.ts";
+import { policyChanged, setRole, setSource } from "./admin.ts";
 import { briefed, briefing, machinesFor, sightOf } from "./briefing.ts";
 import { connect, disconnect, isPaired, missed, pair, pairingCode, pairOnDemand, revoke } from "./machines.ts";
 import { lease, notSent, sent, unpark } from "./outbox.ts";
-import { move, place } from "./placement.ts";
+import { allMachines, move, place } from "./placement.ts";
 import { defer, receive } from "./receive.ts";
 import { attach, excuse, ignore, learn, open, reply, setAside } from "./routing.ts";
 import { meter, recordUsage } from "./spending.ts";
@@ -22,6 +22,7 @@ export const requests = {
   ...{ lease, sent, notSent, unpark },
   ...{ setRole, setSource },
   ...{ signInCode, signIn, signOut },
+  ...{ pairedMachines: allMachines, policyChanged },
 };
 
 export type RequestName = keyof typeof requests;

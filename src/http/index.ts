@@ -1,10 +1,11 @@
 import { Hono } from "hono";
 import { HTTPException } from "hono/http-exception";
 import daemonPackage from "../../.build/daemon.tgz";
-import { appOf, BadSettings, routerOf } from "../app.ts";
+import { appOf, routerOf } from "../app.ts";
 import { ServiceError } from "../channels/errors.ts";
 import { Refusal } from "../core/books.ts";
 import { log } from "../log.ts";
+import { BadSettings } from "../settings.ts";
 import { api } from "./api/index.ts";
 import type { Edge } from "./context.ts";
 import { git } from "./git-routes.ts";

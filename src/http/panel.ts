@@ -4,6 +4,7 @@ import { etag } from "hono/etag";
 import { secureHeaders } from "hono/secure-headers";
 import styles from "../../.build/panel.css.txt";
 import script from "../../.build/panel.js.txt";
+import { addressesOf } from "../channels/github/settings.ts";
 import icon from "../panel/icon.svg.txt";
 import page from "../panel/page.html.txt";
 import type { Edge } from "./context.ts";
@@ -25,7 +26,7 @@ export const panel = new Hono<Edge>()
         baseUri: NONE,
         frameAncestors: NONE,
         // The GitHub App is made by posting its manifest to GitHub.
-        formAction: [...SELF, (c) => new URL(c.env.GITHUB_SERVER_URL || "https://github.com").origin],
+        formAction: [...SELF, (c) => new URL(addressesOf(c.var.app.values).serverUrl).origin],
         requireTrustedTypesFor: ["'script'"],
       },
     }),

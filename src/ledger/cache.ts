@@ -39,6 +39,10 @@ export class Cache implements Facts {
     return this.#index(table, "id").get(id)?.has(id) ?? false;
   }
 
+  peek<T extends Table>(table: T, id: string): Rows[T] | undefined {
+    return this.#index(table, "id").get(id)?.get(id) as Rows[T] | undefined;
+  }
+
   /** `rows` are all that match the lookup. */
   fill({ table, column, values }: Lookup, rows: Row[]): void {
     const index = this.#index(table, column);

@@ -2,6 +2,7 @@ import { Books, type Circumstances, Draft, rowsOf } from "../core/books.ts";
 import { SPACE } from "../core/records.ts";
 import { dayOf } from "../core/spending.ts";
 import { Cache, Unloaded } from "./cache.ts";
+import { logChanges } from "./events.ts";
 import { migrate } from "./migrate.ts";
 import { indexNewRows } from "./search.ts";
 import { decodeRow, type Lookup, selectRows, upsertRows } from "./tables.ts";
@@ -150,6 +151,7 @@ export class Keeper {
       ...indexNewRows(db, changes, (table, id) => !this.#cache.has(table, id)),
     ]);
     this.#version = (this.#version ?? 0) + 1;
+    logChanges(changes, (table, id) => this.#cache.peek(table, id));
     for (const [table, rows] of changed) for (const row of rows) this.#cache.put(table, row);
     return true;
   }

@@ -10,6 +10,9 @@ const json = <T>() => text({ mode: "json" }).$type<T>();
 /** The guard: one row, whose version each commit must find as it left it. */
 export const head = sqliteTable("head", { id: integer().primaryKey(), version: whole() });
 
+/** One row: what the set-up page stored, encrypted as a whole. */
+export const settings = sqliteTable("settings", { id: integer().primaryKey(), sealed: words() });
+
 export const spaces = sqliteTable("spaces", {
   id: id(),
   paused: flag(),

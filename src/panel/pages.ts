@@ -1,6 +1,8 @@
 import type { ComponentType } from "preact";
 import type { IconName } from "./icons.tsx";
 import { NeedsYou } from "./pages/needs-you.tsx";
+import { Checklist } from "./setup/checklist.tsx";
+import { Health } from "./setup/health.tsx";
 
 export interface PageEntry {
   path: string;
@@ -15,4 +17,6 @@ export interface PageEntry {
 export const PAGES: PageEntry[] = [
   { path: "/", name: "Needs you", icon: "inbox", view: NeedsYou },
   // Pages for admins come last.
+  { path: "/setup", name: "Set-up", icon: "list", view: Checklist, adminOnly: true },
+  { path: "/health", name: "Health", icon: "pulse", view: Health, adminOnly: true },
 ];

@@ -6,6 +6,7 @@ import { Icon } from "./icons.tsx";
 import { here } from "./location.ts";
 import { PAGES } from "./pages.ts";
 import { Button, Empty, Page } from "./parts.tsx";
+import { landOnSetUp } from "./setup/checklist.tsx";
 
 const Missing = (): JSX.Element => (
   <Page title="Not found">
@@ -21,6 +22,7 @@ export function Shell({ viewer }: { viewer: Me }): JSX.Element {
   const View = current?.view ?? Missing;
   const main = useRef<HTMLElement>(null);
   const shown = useRef(pathname);
+  useEffect(() => void landOnSetUp(), []);
   useEffect(() => {
     // The keyboard and screen readers follow to the new page.
     if (shown.current !== pathname && !main.current?.contains(document.activeElement)) main.current?.focus();

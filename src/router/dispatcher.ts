@@ -46,6 +46,11 @@ export class Dispatcher {
     return this.#running.size > 0;
   }
 
+  /** Ends every back-off, for when its cause may be gone. */
+  forgetTroubles(): void {
+    this.#troubles.clear();
+  }
+
   /** When the next turn can start. */
   nextAt(pending: Trigger[]): number {
     if (this.#running.size >= MAX_TURNS_AT_ONCE) return Infinity;

@@ -5,7 +5,7 @@
 import { createEmulator } from "emulate";
 import { expect, onTestFinished, test } from "vitest";
 import { github } from "../../src/channels/github/index.ts";
-import { EVENTS, PERMISSIONS } from "../../src/channels/github/set-up.ts";
+import { EVENTS, permissionsFor } from "../../src/channels/github/set-up.ts";
 import { deliver } from "../channels/contract.ts";
 import { serve } from "../support/serve.ts";
 import { until } from "../support/until.ts";
@@ -24,7 +24,7 @@ test("a request goes from a mention to a merged pull request", async () => {
     app_id: 1,
     slug: "frontdesk",
     name: "Frontdesk",
-    permissions: { ...PERMISSIONS, metadata: "read" },
+    permissions: { ...permissionsFor(false), metadata: "read" },
     events: EVENTS,
     webhook_url: receiver.url,
     webhook_secret: SECRET,

@@ -42,6 +42,7 @@ export class Script {
   }
 
   async answer(body) {
+    if (body.tools?.[0]?.function.name === "ready") return call("ready");
     if (body.model !== "router") return this.#work(body);
     const answers = await Promise.all(triggersIn(body).map((trigger) => this.#decide(trigger, body)));
     return answers.find(({ calls }) => !calls) ?? together(...answers);

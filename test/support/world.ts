@@ -47,12 +47,12 @@ export async function startWorld({
   daemon = true,
   plain = false,
   modelOptions,
+  built = bundle(),
 } = {}) {
   const state = mkdtempSync(join(tmpdir(), "frontdesk-"));
   const script = new Script();
   const model = await startModel((body) => script.answer(body), modelOptions);
   const repo = files && makeRepository(mkdtempSync(join(tmpdir(), "frontdesk-repo-")), files);
-  const built = bundle();
   const daemons = new Map();
   let runtime = null;
   let offsetMs = 0;
@@ -64,6 +64,10 @@ export async function startWorld({
     state,
     url: "http://127.0.0.1:0",
     logs: [],
+    /** Those of `logs` that the Worker wrote. */
+    runtimeLogs: [],
+    /** What the next start runs. */
+    built,
     settings: {
       ADMIN_TOKEN,
       FRONTDESK_SECRET: "a-secret-for-tests",
@@ -147,10 +151,10 @@ export async function startWorld({
         execArgv: [],
         env: { ...process.env, TMPDIR: state },
       });
-      runtime.on("message", ({ log }) => log && world.logs.push(log));
+      runtime.on("message", ({ log }) => log && world.logs.push(log) && world.runtimeLogs.push(log));
       const port = Number(new URL(world.url).port);
       runtime.send({
-        bundle: built,
+        bundle: world.built,
         plain,
         state,
         port,

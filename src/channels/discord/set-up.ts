@@ -7,7 +7,7 @@ import { appOf } from "./settings.ts";
 import { application } from "./shapes.ts";
 
 const WEBHOOK_PATH = "/webhooks/discord";
-const REGISTER = "Register the app, as docs/discord.md describes.";
+const REGISTER = "Register the app: press Save and test under Set-up.";
 
 /** Replaces the app's commands and sets its endpoint. Discord tries the endpoint first, so `origin` must be live. */
 export async function registerDiscord(settings: ChannelSettings, origin: string): Promise<void> {

@@ -15,7 +15,7 @@ import { defaultBranch, publish } from "./publish.ts";
 import { receive } from "./receive.ts";
 import { split } from "./render.ts";
 import { check } from "./set-up.ts";
-import { githubSettings, REQUIRED, toPkcs8 } from "./settings.ts";
+import { addressesOf, githubSettings, REQUIRED, toPkcs8 } from "./settings.ts";
 
 export { githubSettings };
 
@@ -28,8 +28,7 @@ export function github(settings: ChannelSettings): (Channel & Forge) | undefined
     id: valid.GITHUB_APP_ID ?? "",
     slug: valid.GITHUB_APP_SLUG?.toLowerCase() ?? "",
     privateKey: toPkcs8(valid.GITHUB_PRIVATE_KEY ?? ""),
-    apiUrl: (valid.GITHUB_API_URL ?? "https://api.github.com").replace(/\/$/, ""),
-    serverUrl: (valid.GITHUB_SERVER_URL ?? "https://github.com").replace(/\/$/, ""),
+    ...addressesOf(settings),
   });
   return {
     postsOnce: true,
@@ -40,7 +39,7 @@ export function github(settings: ChannelSettings): (Channel & Forge) | undefined
     edit: (key, message) => edit(app, key, message),
     react: (address) => react(app, address),
     history: (address) => history(app, address),
-    check: () => check(app),
+    check: () => check(app, Boolean(settings.ON_DEMAND_REPOSITORY)),
 
     canWrite: (repository, account) => app.canWrite(repository, account),
     read: (repository, path, ref) => read(app.in(repository), path, ref),

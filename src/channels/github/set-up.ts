@@ -2,14 +2,15 @@ import * as z from "zod";
 import type { App } from "./app.ts";
 import { hasStatus } from "./failures.ts";
 
-export const PERMISSIONS = {
+/** Starting an on-demand machine is the only write to Actions. */
+export const permissionsFor = (onDemand: boolean): Record<string, string> => ({
   contents: "write",
   issues: "write",
   pull_requests: "write",
-  actions: "read",
+  actions: onDemand ? "write" : "read",
   checks: "read",
   statuses: "read",
-};
+});
 
 export const EVENTS = [
   "check_run",
@@ -33,7 +34,7 @@ const registration = z.object({
   installations_count: z.number().optional(),
 });
 
-export async function check(app: App): Promise<string[]> {
+export async function check(app: App, onDemand: boolean): Promise<string[]> {
   const found = await app
     .asApp()
     .call("GET /app", registration)
@@ -43,7 +44,7 @@ export async function check(app: App): Promise<string[]> {
   if (!found)
     return ["GitHub rejects GITHUB_APP_ID with GITHUB_PRIVATE_KEY. Copy the App ID again, or generate a new key."];
   const { slug, permissions, events, installations_count } = found;
-  const lacking = Object.entries(PERMISSIONS).filter(
+  const lacking = Object.entries(permissionsFor(onDemand)).filter(
     ([name, level]) => ![level, "write"].includes(permissions[name] ?? ""),
   );
   const unheard = EVENTS.filter((event) => !events.includes(event));

@@ -1,5 +1,6 @@
 import { createPrivateKey } from "node:crypto";
 import * as z from "zod";
+import type { ChannelSettings } from "../channel.ts";
 
 /** GitHub issues PKCS#1 and WebCrypto reads only PKCS#8. Pasting may have turned line breaks into `\n` or spaces. */
 export function toPkcs8(pasted: string): string {
@@ -35,6 +36,8 @@ export const githubSettings = z
     ),
     GITHUB_PRIVATE_KEY: optional(z.string().refine(isKey, "must be the whole text of the App's .pem file")),
     GITHUB_WEBHOOK_SECRET: optional(z.string()),
+    GITHUB_CLIENT_ID: optional(z.string().trim()),
+    GITHUB_CLIENT_SECRET: optional(z.string().trim()),
     GITHUB_API_URL: url,
     GITHUB_SERVER_URL: url,
   })
@@ -45,3 +48,8 @@ export const githubSettings = z
       context.addIssue({ code: "custom", path: [name], message: "is needed with the other GitHub settings" });
     }
   });
+
+export const addressesOf = (settings: ChannelSettings): { apiUrl: string; serverUrl: string } => ({
+  apiUrl: (settings.GITHUB_API_URL?.trim() || "https://api.github.com").replace(/\/$/, ""),
+  serverUrl: (settings.GITHUB_SERVER_URL?.trim() || "https://github.com").replace(/\/$/, ""),
+});

@@ -46,7 +46,8 @@ const PRIVACY =
   "Privacy mode hides @mentions in groups where the bot is no admin. Turn it off with /setprivacy in BotFather, then add the bot to each group again.";
 
 function webhookProblems({ url, pending_update_count, last_error_message }: z.infer<typeof WebhookInfo>): string[] {
-  if (!url.endsWith(WEBHOOK_PATH)) return [`Telegram does not deliver to ${WEBHOOK_PATH}. Register the webhook.`];
+  if (!url.endsWith(WEBHOOK_PATH))
+    return [`Telegram does not deliver to ${WEBHOOK_PATH}. Register the webhook: press Save and test under Set-up.`];
   // Telegram remembers its last error long after deliveries have recovered.
   if (pending_update_count === 0 || !last_error_message) return [];
   return [

@@ -1,5 +1,4 @@
 import * as z from "zod";
-import { CHANNELS } from "../../channels/index.ts";
 import { accountName } from "../../core/incoming.ts";
 import { RepositoryName } from "../../protocol/jobs.ts";
 import { NOTHING, route } from "./route.ts";
@@ -52,22 +51,5 @@ export const adminRoutes = [
     "Send a parked Effect again, or drop it.",
     { input: { effect: z.string(), retry: z.boolean() }, output: NOTHING },
     (request, { core }) => core("unpark", request).then(done),
-  ),
-  route(
-    "get /channels",
-    "Try each channel's credentials, and say what is wrong.",
-    { input: {}, output: z.object({ items: z.array(z.object({ name: z.string(), problems: z.array(z.string()) })) }) },
-    async (_, { channel }) => {
-      const checks = Object.keys(CHANNELS).flatMap(
-        (name) =>
-          channel(name)
-            ?.check()
-            .then(
-              (problems) => ({ name, problems }),
-              (error) => ({ name, problems: [String(error.message)] }),
-            ) ?? [],
-      );
-      return { items: await Promise.all(checks) };
-    },
   ),
 ];

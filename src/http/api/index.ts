@@ -6,10 +6,11 @@ import { adminRoutes } from "./admin.ts";
 import { chatRoutes } from "./chat.ts";
 import { listRoutes } from "./lists.ts";
 import { openApi } from "./route.ts";
+import { setUpRoutes } from "./setup.ts";
 import { viewerRoutes } from "./viewer.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
-const routes = [...chatRoutes, ...listRoutes, ...adminRoutes, ...viewerRoutes];
+const routes = [...chatRoutes, ...listRoutes, ...adminRoutes, ...viewerRoutes, ...setUpRoutes];
 
 export const api = new Hono<Edge & { Variables: { viewer: Viewer } }>()
   .use(async (c, next) => {

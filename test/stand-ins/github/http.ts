@@ -3,6 +3,7 @@ import { allows } from "./auth.ts";
 import { CODE_ROUTES } from "./code-routes.ts";
 import { CONVERSATION_ROUTES } from "./conversation-routes.ts";
 import { graphql } from "./graphql.ts";
+import { isManifestRoute, manifestFlow } from "./manifests.ts";
 import { PULL_ROUTES } from "./pull-routes.ts";
 import { found, Refusal, refuse } from "./refusal.ts";
 
@@ -43,7 +44,7 @@ export async function answer(parts, request, response, bytes) {
   const url = new URL(request.url, parts.site.url);
   const route = `${request.method} ${url.pathname.replace(/^\/api(\/v3)?/, "")}`;
   parts.requests.push(route);
-  const handle = url.pathname.startsWith("/api/") ? api : git;
+  const handle = isManifestRoute(route) ? manifestFlow : url.pathname.startsWith("/api/") ? api : git;
   const reply = await handle(parts, request, url, bytes, route).catch((error) => {
     if (error instanceof Refusal) return error.reply;
     throw error;

@@ -1,0 +1,71 @@
+/** The settings that the set-up page stores: one row in D1, encrypted as a whole under FRONTDESK_SECRET. */
+import { hkdfSync } from "node:crypto";
+import { CompactEncrypt, compactDecrypt } from "jose";
+import { refuse } from "../core/books.ts";
+import { migrate } from "../ledger/migrate.ts";
+import { log } from "../log.ts";
+import { BadSettings, type Values, valuesIn } from "../settings.ts";
+import { withChanges } from "./changes.ts";
+
+const MAX_WRITE_ATTEMPTS = 8;
+/** As PREVIOUS_FRONTDESK_SECRET, this gives up settings that no secret opens. */
+const LOST = "lost";
+const WRONG_SECRET = `FRONTDESK_SECRET is not the one that encrypted the stored settings. Nothing is lost, and work waits.
+Set it back, or set PREVIOUS_FRONTDESK_SECRET to the old one to move them to the new one.
+If the old one is gone, set PREVIOUS_FRONTDESK_SECRET to "${LOST}" and go through set-up again.`;
+
+type Home = { DB: D1Database };
+
+export interface Stored {
+  values: Values;
+  /** The ciphertext's tag, so it differs after each write. Empty before the first. */
+  revision: string;
+}
+
+const revisionOf = (sealed: string | null): string => sealed?.split(".").at(-1) ?? "";
+
+const keyOf = (secret = ""): Uint8Array => new Uint8Array(hkdfSync("sha256", secret, "", "stored settings", 32));
+
+async function open(sealed: string, secret: string | undefined): Promise<Values | undefined> {
+  const opened = secret && (await compactDecrypt(sealed, keyOf(secret)).catch(() => undefined));
+  return opened ? JSON.parse(new TextDecoder().decode(opened.plaintext)) : undefined;
+}
+
+/** Undefined when another write has replaced that revision first. */
+async function write(env: Home, values: Values, replaces: string): Promise<Stored | undefined> {
+  const sealed = await new CompactEncrypt(new TextEncoder().encode(JSON.stringify(values)))
+    .setProtectedHeader({ alg: "dir", enc: "A256GCM" })
+    .encrypt(keyOf(valuesIn(env).FRONTDESK_SECRET));
+  const { meta } = await env.DB.prepare(
+    "INSERT INTO settings VALUES (1, ?1) ON CONFLICT DO UPDATE SET sealed = ?1 WHERE substr(sealed, -length(?2)) = ?2",
+  )
+    .bind(sealed, `.${replaces}`)
+    .run();
+  return meta.changes > 0 ? { values, revision: revisionOf(sealed) } : undefined;
+}
+
+/** Rejects with `BadSettings` when no secret opens them. To run on without them would drop members and park Effects. */
+export async function readStored(env: Home): Promise<Stored> {
+  const select = (): Promise<string | null> => env.DB.prepare("SELECT sealed FROM settings").first<string>("sealed");
+  const sealed = await select().catch(() => migrate(env.DB).then(select));
+  const revision = revisionOf(sealed);
+  const { FRONTDESK_SECRET, PREVIOUS_FRONTDESK_SECRET } = valuesIn(env);
+  const values = sealed ? await open(sealed, FRONTDESK_SECRET) : {};
+  if (values) return { values, revision };
+  const older = sealed && (await open(sealed, PREVIOUS_FRONTDESK_SECRET));
+  if (older) return (await write(env, older, revision)) ?? readStored(env);
+  if (PREVIOUS_FRONTDESK_SECRET === LOST) return { values: {}, revision };
+  throw new BadSettings(WRONG_SECRET);
+}
+
+/** Only the Router calls this, so that it never decides on old settings. */
+export async function store(env: Home, changes: Values): Promise<Stored> {
+  for (let attempt = 0; attempt < MAX_WRITE_ATTEMPTS; attempt++) {
+    const { values, revision } = await readStored(env);
+    const stored = await write(env, withChanges(valuesIn(env), values, changes), revision);
+    if (!stored) continue;
+    log("settings.stored", { names: Object.keys(changes).join() });
+    return stored;
+  }
+  return refuse("Someone else is saving settings. Try again.");
+}
