@@ -1,5 +1,6 @@
-import { DurableObject } from "cloudflare:workers";
-import { ModelError } from "../src/agent/types.ts";
+import { DurableObject, RpcTarget } from "cloudflare:workers";
+import { inSlots, Slots } from "../src/agent/slots.ts";
+import { ModelError, type Prompt } from "../src/agent/types.ts";
 import { type App, adopt, appOf, type CoreReply, type Env, settingsRevision } from "../src/app.ts";
 import { CALL_TIMEOUT_MS } from "../src/channels/channel.ts";
 import { takeIn } from "../src/channels/intake.ts";
@@ -25,11 +26,26 @@ const MAX_LOOK_UPS_AT_ONCE = 5;
 /** Deliveries are listed from this long before the last look, as GitHub records them with some delay. */
 const CATCH_UP_OVERLAP_MS = 15 * 60_000;
 
+/** The runtime also disposes of it when the object that holds it dies. */
+class Slot extends RpcTarget {
+  readonly #free: () => void;
+
+  constructor(free: () => void) {
+    super();
+    this.#free = free;
+  }
+
+  [Symbol.dispose](): void {
+    this.#free();
+  }
+}
+
 /** The core's home, and the Router's. After every commit it starts whatever the ledger says is due. */
 export class Router extends DurableObject<Env> {
   readonly #alarm = new Alarm(this.ctx.storage);
   readonly #dispatcher = new Dispatcher(this.ctx.storage.kv);
   readonly #errands = new Errands(() => this.#pump());
+  readonly #slots = new Slots();
   readonly #enqueuer = new Enqueuer();
   readonly #keeper = new Keeper({
     db: this.env.DB,
@@ -85,6 +101,11 @@ export class Router extends DurableObject<Env> {
   async wake(): Promise<void> {
     await this.#ready();
     this.#start(await this.#keeper.read(due));
+  }
+
+  /** For MODEL_CONCURRENCY, which counts the calls of all objects together. */
+  async takeSlot(role: Prompt["role"]): Promise<Slot> {
+    return new Slot(await this.#slots.take(role, (await appOf(this.env)).settings.MODEL_CONCURRENCY ?? Infinity));
   }
 
   /** From cron. */
@@ -167,7 +188,8 @@ export class Router extends DurableObject<Env> {
   }
 
   #takeTurns({ undecided }: Due): void {
-    const { env, model, forge, hasModel } = this.#app;
+    const { env, forge, hasModel } = this.#app;
+    const model = inSlots(this.#app.model, () => this.takeSlot("router"));
     const withBudget = async <R>(charge: number, call: () => Promise<R>): Promise<R> => {
       this.#reserved += charge;
       try {

@@ -1,6 +1,7 @@
 import { DurableObject } from "cloudflare:workers";
-import type { Message } from "../src/agent/types.ts";
-import { appOf, type Env } from "../src/app.ts";
+import { inSlots } from "../src/agent/slots.ts";
+import type { Message, Usage } from "../src/agent/types.ts";
+import { appOf, type Env, routerOf } from "../src/app.ts";
 import type { Briefing } from "../src/core/briefing.ts";
 import { log } from "../src/log.ts";
 import type { JobResult } from "../src/protocol/jobs.ts";
@@ -33,6 +34,10 @@ export class WorkerSession extends DurableObject<Env> {
     return this.#store.entries(from, from + MAX_TRANSCRIPT_PAGE).map(({ message }) => message);
   }
 
+  modelCalls(from: number): (Usage & { at: number })[] {
+    return this.#store.modelCalls(from, MAX_TRANSCRIPT_PAGE);
+  }
+
   async alarm(): Promise<void> {
     this.#alarm.rang();
     if (!this.#store.isBriefed) return;
@@ -41,6 +46,9 @@ export class WorkerSession extends DurableObject<Env> {
     if (!app) return this.#alarm.ringBy(Date.now() + UNREADY_RETRY_MS);
     const next = await this.#loop.advance({
       ...app,
+      model: app.settings.MODEL_CONCURRENCY
+        ? inSlots(app.model, () => routerOf(this.env).takeSlot("worker"))
+        : app.model,
       store: this.#store,
       db: this.env.DB,
       internet: this.env.INTERNET ?? globalThis,

@@ -60,6 +60,11 @@ export const ownSettings = z.object({
   DAILY_BUDGET: amount(100),
   MAX_STEPS: amount(1000),
   CONTEXT_TOKENS: amount(100_000),
+  MODEL_CONCURRENCY: z.coerce
+    .number("must be a number")
+    .int("must be a whole number")
+    .positive("must be above 0")
+    .optional(),
 });
 
 export type Settings = z.infer<typeof ownSettings>;

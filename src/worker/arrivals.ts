@@ -20,7 +20,7 @@ export const hasMessage = (store: Store): boolean => unread(store).some(({ kind 
 
 export const hasNews = (store: Store): boolean => hasMessage(store) || store.openJobs.some(({ result }) => result);
 
-function describe({ kind, trigger, text }: BriefedItem, files: Shown[]): string {
+function describe({ kind, trigger, text }: BriefedItem, files: Shown[], isNew = (_: string) => true): string {
   if (!trigger) return tag(kind, {}, text ?? "");
   const { id, from, threadId: thread, detail } = trigger;
   const words = [spill(trigger.text, kind === "message" ? MESSAGE_CHARS : ASIDE_CHARS, id), text]
@@ -29,6 +29,7 @@ function describe({ kind, trigger, text }: BriefedItem, files: Shown[]): string 
   const quoted =
     detail.quoted &&
     kind !== "context" &&
+    isNew(detail.quoted.text) &&
     tag("quoted", { for: id, from: detail.quoted.from }, spill(detail.quoted.text, ASIDE_CHARS));
   return [
     quoted,
@@ -55,7 +56,13 @@ export async function takeArrivals(session: Session): Promise<void> {
     items.map(({ kind, trigger }) => (trigger && kind === "message" ? showFiles(session, trigger) : [])),
   );
   const ended = store.openJobs.flatMap((job) => (job.result && job.detached ? [{ job, result: job.result }] : []));
-  const parts = items.map((item, index) => describe(item, files[index] ?? []));
+  // Each comment on an issue quotes its opening, and once is enough.
+  const isNewQuote = (text: string): boolean => {
+    const isNew = store.kept("quote") !== text;
+    if (isNew) store.keep("quote", text);
+    return isNew;
+  };
+  const parts = items.map((item, index) => describe(item, files[index] ?? [], isNewQuote));
   const events = ended.map(({ job, result }) => tag("event", { job: `j${job.number}` }, describeResult(job, result)));
   for (const { job } of ended) store.putJob({ ...job, detached: false });
   if (read > store.state.read || events.length > 0) store.set({ read, idle: false });

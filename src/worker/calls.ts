@@ -8,6 +8,7 @@ import { dispatch, isLong } from "./jobs.ts";
 import type { JobRecord, Store } from "./store.ts";
 import { meant, toolbox } from "./toolbox.ts";
 import { agentTools } from "./tools/agent.ts";
+import { delegateTools, subAgentTools } from "./tools/delegate.ts";
 import { deliverTools } from "./tools/deliver.ts";
 import { guideTools } from "./tools/guides.ts";
 import { recallTools } from "./tools/recall.ts";
@@ -16,15 +17,20 @@ import { talkTools } from "./tools/talk.ts";
 import { workspaceTools } from "./tools/workspace.ts";
 
 const tools = toolbox(
-  { ...workspaceTools, ...talkTools, ...deliverTools, ...recallTools, ...guideTools, ...agentTools },
+  { ...workspaceTools, ...talkTools, ...deliverTools, ...recallTools, ...guideTools, ...agentTools, ...delegateTools },
   serverTools,
 );
 export const { specs } = tools;
+
+/** A sub-agent is shown the same list, so that it shares the Worker's cached prefix. It can only work and answer. */
+const { machines: _, ...working } = workspaceTools;
+const ofSubAgents = toolbox({ ...working, ...recallTools, ...guideTools, ...subAgentTools }, serverTools);
 
 /** A file operation is over in moments, so a message lets it end. Only a command is left running at once. */
 const GRACE_MS = 3000;
 /** One result takes at most this share of the model's window, at a cautious three characters a token. */
 const RESULT_SHARE = 0.2;
+const MAX_IMAGES = 4;
 
 /** Stands for bare text that is taken as the summary. It answers to no tool call of the model's. */
 export const IMPLIED = "implied";
@@ -53,7 +59,7 @@ export async function workCalls(session: Session): Promise<number | undefined> {
       step: { ticket: store.briefing.ticket.id, call: store.callKey, read: store.state.read },
     };
     try {
-      const { ok, text } = await tools.call(call, context);
+      const { ok, text } = await (store.delegated ? ofSubAgents : tools).call(call, context);
       // A refusal may rest on something that the session has not been told yet.
       if (!ok) store.brief(await core("briefing", context.step));
       await passOnBlocks(context);
@@ -99,9 +105,7 @@ async function passOnBlocks(context: CallContext): Promise<void> {
 
 /** A tool's result cannot hold an image, so those that this step read follow in a message of their own. */
 function showImages(store: Store): void {
-  const reads = store
-    .latestJobs(["read", "mcp"], 4)
-    .filter(({ key, result }) => result?.image && key.startsWith(`${store.state.spent.calls}.`));
-  const urls = reads.reverse().map(({ result }) => `data:${result?.image?.mediaType};base64,${result?.image?.base64}`);
+  const reads = store.jobsOfStep.filter(({ result }) => result?.image).slice(-MAX_IMAGES);
+  const urls = reads.map(({ result }) => `data:${result?.image?.mediaType};base64,${result?.image?.base64}`);
   if (urls.length > 0) store.append(withImages("The images that you read:", urls));
 }

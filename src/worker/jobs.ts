@@ -3,12 +3,12 @@ import { asText } from "../agent/markup.ts";
 import { refuse } from "../core/books.ts";
 import { type JobResult, Operation, type Workspace } from "../protocol/jobs.ts";
 import { type CallContext, Pending, type Session } from "./context.ts";
-import type { JobRecord, Store } from "./store.ts";
+import type { JobRecord, Store, Work } from "./store.ts";
 
 const MAX_OPEN_JOBS = 20;
 
-/** A command or a coding agent's turn, as against what is over in moments. */
-export const isLong = ({ op }: Operation): boolean => op === "run" || op === "agent";
+/** As against what is over in moments. */
+export const isLong = ({ op }: Work): boolean => op === "run" || op === "agent" || op === "delegate";
 
 export const jobId = (store: Store, number: number): string => `${store.briefing.ticket.id}-j${number}`;
 
@@ -17,11 +17,12 @@ export const jobNumber = (id: string): number => Number(id.match(/\d+$/)?.[0]);
 export const namedJob = (store: Store, name: string): JobRecord =>
   store.job(jobNumber(name) || 0) ?? refuse(`There is no job ${name}.`);
 
-export function startJob({ store }: Session, key: string, operation: Operation): JobRecord {
+export function startJob({ store }: Session, key: string, operation: Work): JobRecord {
   const known = store.jobByKey(key);
   if (known) return known;
   if (store.openJobs.length >= MAX_OPEN_JOBS) refuse(`${MAX_OPEN_JOBS} jobs are running. Wait for one, or stop one.`);
-  if (!Operation.safeParse(operation).success) refuse("An argument is empty or too long.");
+  if (operation.op !== "delegate" && !Operation.safeParse(operation).success)
+    refuse("An argument is empty or too long.");
   return store.putJob({
     number: store.lastJobNumber + 1,
     key,
@@ -41,7 +42,7 @@ export function jobResult(context: CallContext, operation: Operation, name = "")
 }
 
 /** The call's one job, as the model is told of it. */
-export async function perform(context: CallContext, operation: Operation): Promise<string> {
+export async function perform(context: CallContext, operation: Work): Promise<string> {
   const job = startJob(context, `${context.step.call}/`, operation);
   if (!job.result) throw new Pending();
   return describeResult(job, job.result);
@@ -54,10 +55,26 @@ export function endJob(store: Store, number: number, result: JobResult): void {
 
 export const stopped = (output: string): JobResult => ({ status: "stopped", output, durationMs: 0 });
 
+export function startInBackground(context: CallContext, operation: Work): string {
+  const job = context.store.putJob({ ...startJob(context, `${context.step.call}/`, operation), detached: true });
+  return `Started j${job.number}.`;
+}
+
+/** Ends a job, and a sub-agent's with all of its own. No event follows. */
+export async function stopJob(session: Session, { number, machineId, operation }: JobRecord): Promise<void> {
+  const { store, machine } = session;
+  if (machineId) await machine(machineId).stop(jobId(store, number));
+  for (const own of operation.op === "delegate" ? store.subAgent(number).openJobs : []) await stopJob(session, own);
+  endJob(store, number, stopped(""));
+  store.putJob({ ...(store.job(number) as JobRecord), detached: false });
+}
+
 /** Hands the machine each job that it does not have yet. A repeat starts nothing twice. */
 export async function dispatch(session: Session): Promise<void> {
   const { store, core } = session;
-  const unsent = store.openJobs.filter(({ result, machineId }) => !result && !machineId);
+  const unsent = store.openJobs.flatMap(({ number, operation, result, machineId }) =>
+    result || machineId || operation.op === "delegate" ? [] : [{ number, operation }],
+  );
   if (unsent.length === 0) return;
   const { ticket, machine, requester } = store.briefing;
   if (!machine) return core("place", { ticket: ticket.id });

@@ -1,7 +1,7 @@
 /** One Ticket's loop. Each step is stored before it is acted on, so the loop can be taken up again at any point. */
 import { type Message, ModelError, type Reply } from "../agent/types.ts";
 import { ignoreRefusal } from "../core/books.ts";
-import { add, NOTHING_SPENT } from "../core/spending.ts";
+import { NOTHING_SPENT } from "../core/spending.ts";
 import { log } from "../log.ts";
 import { hasNews, takeArrivals } from "./arrivals.ts";
 import { answerAll, IMPLIED, specs, workCalls } from "./calls.ts";
@@ -10,6 +10,7 @@ import { firstTime, type Session } from "./context.ts";
 import { dispatch, stopped } from "./jobs.ts";
 import { Meter } from "./meter.ts";
 import { opening } from "./opening.ts";
+import { endSubAgent, subAgentOpening } from "./tools/delegate.ts";
 
 /** Keeps one alarm well inside its limits of time and calls. */
 const ROUNDS_PER_ALARM = 8;
@@ -36,7 +37,7 @@ export class Loop {
     const { store } = session;
     try {
       for (let round = 0; round < ROUNDS_PER_ALARM; round++) {
-        const waitUntil = await this.#round(session);
+        const waitUntil = await this.#roundOfAll(session);
         if (store.state.crashes > 0) store.set({ crashes: 0 });
         if (waitUntil !== undefined) return waitUntil;
       }
@@ -48,14 +49,28 @@ export class Loop {
     }
   }
 
+  /** The Worker goes first, and its sub-agents take turns while it waits. One model call is under way at a time. */
+  async #roundOfAll(session: Session): Promise<number | undefined> {
+    let soonest = await this.#round(session);
+    const { briefing, subAgents } = session.store;
+    for (const store of briefing.running ? subAgents.sort((a, b) => a.state.steps - b.state.steps) : []) {
+      if (soonest === undefined) break;
+      const next = await this.#round({ ...session, store });
+      soonest = next && Math.min(soonest, next);
+    }
+    return soonest;
+  }
+
   async #round(session: Session): Promise<number | undefined> {
     const { store } = session;
-    if (store.briefing.ticket.generation !== store.state.generation) this.#halted(session);
+    if (store.briefing.ticket.generation !== store.worker.state.generation)
+      this.#halted({ ...session, store: store.worker });
+    if (store.state.generation !== store.worker.state.generation) return undefined;
     if (!store.briefing.running) return this.#meter.rest(session);
     if (store.state.crashes >= MAX_CRASHES) return fail(session, "Its session breaks again and again.");
     if (store.state.calls.length > 0) return workCalls(session);
     if (store.length === 0) {
-      const content = await opening(session);
+      const content = store.delegated ? subAgentOpening(store) : await opening(session);
       if (content) store.append({ role: "user", content });
     }
     await dispatch(session);
@@ -71,7 +86,7 @@ export class Loop {
     const { store } = session;
     const { ticket, running } = store.briefing;
     const hadEnded = !running && ticket.state !== "stopped" && store.state.idle;
-    for (const job of store.openJobs)
+    for (const job of [store, ...store.subAgents].flatMap(({ openJobs }) => openJobs))
       store.putJob({ ...job, result: job.result ?? stopped(""), detached: job.detached && !hadEnded });
     answerAll(
       session,
@@ -102,13 +117,14 @@ export class Loop {
         signal: thinking.signal,
       });
       const { outage } = store.state;
-      store.set({ spent: add(store.state.spent, { ...usage, calls: 1 }), outage: null, crashes: 0 });
+      store.charge(usage);
+      store.set({ steps: store.state.steps + 1, outage: null, crashes: 0 });
       if (summarising) compact(session, reply.content);
       else takeReply(session, reply, usage.input + usage.output);
       this.#meter.spent(session, promptTokens(store));
       if (outage) await core("stalled", { ticket: ticket.id });
     } catch (error) {
-      if (thinking.signal.aborted) store.set({ spent: add(store.state.spent, { ...NOTHING_SPENT, calls: 1 }) });
+      if (thinking.signal.aborted) store.charge(NOTHING_SPENT);
       else if (error instanceof ModelError) return recover(session, error);
       else throw error;
     } finally {
@@ -134,7 +150,9 @@ function takeReply({ store }: Session, reply: Reply, tokens: number): void {
   }
 }
 
-async function fail({ store, core }: Session, why: string): Promise<undefined> {
+async function fail(session: Session, why: string): Promise<undefined> {
+  const { store, core } = session;
+  if (store.delegated) return endSubAgent(session, "failed", why).then(() => undefined);
   const ticket = store.briefing.ticket.id;
   await core("fail", { ticket, why });
   store.brief(await core("briefing", { ticket }));

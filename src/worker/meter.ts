@@ -12,7 +12,7 @@ export class Meter {
   #isSettled = false;
 
   #ask({ store, core }: Session, reserve: number, due: boolean): Promise<{ reserved: number; retryAt?: number }> {
-    const { spent, read } = store.state;
+    const { spent, read } = store.worker.state;
     this.#isSettled = false;
     return core("meter", { ticket: store.briefing.ticket.id, spent, read, reserve, due });
   }

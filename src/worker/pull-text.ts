@@ -9,7 +9,12 @@ const MAX_COMMAND_CHARS = 200;
 
 function commandLine({ operation, result }: JobRecord): string {
   if (operation.op === "agent") return `The coding agent \`${operation.agent}\`, whose own commands are not listed`;
-  const command = firstWords(operation.op === "run" ? operation.command : "", MAX_COMMAND_CHARS);
+  const whole = (operation.op === "run" ? operation.command : "").replace(/\s+/g, " ").trim();
+  // The end of a chain is what its exit code speaks of.
+  const command =
+    whole.length > MAX_COMMAND_CHARS
+      ? `${whole.slice(0, MAX_COMMAND_CHARS / 2)} … ${whole.slice(-MAX_COMMAND_CHARS / 2)}`.toWellFormed()
+      : whole;
   const fence = "`".repeat(1 + Math.max(0, ...(command.match(/`+/g) ?? []).map(({ length }) => length)));
   const code = fence.length > 1 ? `${fence} ${command} ${fence}` : `\`${command}\``;
   return `${code}: ${result ? endingOf(result) : "still running"}`;

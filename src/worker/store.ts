@@ -1,8 +1,8 @@
-/** A session's own SQLite. Writes made without an await between them are stored together. */
-import type { Message, ToolCall } from "../agent/types.ts";
+/** A session's SQLite, as its Worker or a sub-agent sees it. Writes made without an await between them are stored together. */
+import type { Message, ToolCall, Usage } from "../agent/types.ts";
 import type { Briefing } from "../core/briefing.ts";
 import type { Spent } from "../core/records.ts";
-import { NOTHING_SPENT } from "../core/spending.ts";
+import { add, NOTHING_SPENT } from "../core/spending.ts";
 import type { JobResult, Operation } from "../protocol/jobs.ts";
 
 /** A row holds at most 2 MB, so a message with images is stored in parts. */
@@ -13,7 +13,9 @@ export interface State {
   generation: number;
   /** The last inbox item that is in the transcript. */
   read: number;
+  /** The Worker's holds its sub-agents' too. */
   spent: Spent;
+  steps: number;
   /** The step's calls that have no result yet. */
   calls: ToolCall[];
   /** It waits for a message or an event, and calls no model until then. */
@@ -43,11 +45,14 @@ export interface Entry {
   words?: string;
 }
 
+/** What a machine does, or a sub-agent. */
+export type Work = Operation | { op: "delegate"; task: string };
+
 export interface JobRecord {
   number: number;
   /** The call that started it, and which of that call's jobs it is. */
   key: string;
-  operation: Operation;
+  operation: Work;
   startedAt: number;
   /** The machine that has it. */
   machineId: string | null;
@@ -60,6 +65,7 @@ const FRESH: State = {
   generation: 0,
   read: 0,
   spent: NOTHING_SPENT,
+  steps: 0,
   calls: [],
   idle: false,
   nudged: false,
@@ -76,19 +82,62 @@ const FRESH: State = {
 export class Store {
   readonly #sql: SqlStorage;
   readonly #kv: SyncKvStorage;
+  readonly #storage: DurableObjectStorage;
+  /** Sets a sub-agent's table, keys and jobs apart. Empty for the Worker. */
+  readonly #name: string;
+  readonly #subAgents = new Map<number, Store>();
+  readonly worker: Store;
+  /** The job that this sub-agent is. */
+  readonly delegated: number | undefined;
   #state: State;
   #briefing: Briefing | undefined;
   #visible: Entry[] | undefined;
 
-  constructor({ sql, kv }: DurableObjectStorage) {
+  constructor(storage: DurableObjectStorage, parent?: { worker: Store; job: number }) {
+    const { sql, kv } = storage;
+    this.#storage = storage;
     this.#sql = sql;
     this.#kv = kv;
+    this.#name = parent ? `j${parent.job}_` : "";
+    this.worker = parent?.worker ?? this;
+    this.delegated = parent?.job;
     sql.exec(`
-      CREATE TABLE IF NOT EXISTS transcript (seq INTEGER, part INTEGER, json TEXT NOT NULL, words TEXT, PRIMARY KEY (seq, part));
+      CREATE TABLE IF NOT EXISTS ${this.#name}transcript (seq INTEGER, part INTEGER, json TEXT NOT NULL, words TEXT, PRIMARY KEY (seq, part));
       CREATE TABLE IF NOT EXISTS jobs (number INTEGER PRIMARY KEY, key TEXT UNIQUE, op TEXT, open INTEGER, json TEXT NOT NULL);
-      CREATE INDEX IF NOT EXISTS jobs_open ON jobs (open)`);
-    this.#state = { ...FRESH, ...kv.get<State>("state") };
+      CREATE INDEX IF NOT EXISTS jobs_open ON jobs (open);
+      CREATE TABLE IF NOT EXISTS calls (number INTEGER PRIMARY KEY, json TEXT NOT NULL)`);
+    this.#state = {
+      ...FRESH,
+      generation: parent?.worker.state.generation ?? 0,
+      ...kv.get<State>(`${this.#name}state`),
+    };
     this.#briefing = kv.get("briefing");
+  }
+
+  subAgent(job: number): Store {
+    const store = this.#subAgents.get(job) ?? new Store(this.#storage, { worker: this, job });
+    this.#subAgents.set(job, store);
+    return store;
+  }
+
+  /** Those at work. */
+  get subAgents(): Store[] {
+    const running = this.openJobs.filter(({ operation, result }) => operation.op === "delegate" && !result);
+    for (const job of this.#subAgents.keys())
+      if (!running.some(({ number }) => number === job)) this.#subAgents.delete(job);
+    return running.map(({ number }) => this.subAgent(number));
+  }
+
+  /** Counts a model call against the Ticket, and keeps what it used. */
+  charge(usage: Usage): void {
+    const spent = add(this.worker.state.spent, { ...usage, calls: 1 });
+    this.worker.set({ spent });
+    this.#sql.exec("INSERT INTO calls VALUES (?, ?)", spent.calls, JSON.stringify({ at: Date.now(), ...usage }));
+  }
+
+  modelCalls(from: number, limit: number): (Usage & { at: number })[] {
+    const rows = this.#sql.exec<{ json: string }>("SELECT json FROM calls WHERE number > ? LIMIT ?", from, limit);
+    return rows.toArray().map(({ json }) => JSON.parse(json));
   }
 
   get state(): Readonly<State> {
@@ -97,13 +146,13 @@ export class Store {
 
   set(fields: Partial<State>): void {
     this.#state = { ...this.#state, ...fields };
-    this.#kv.put("state", this.#state);
+    this.#kv.put(`${this.#name}state`, this.#state);
     if (fields.window) this.#visible = undefined;
   }
 
   /** Names the call that is being worked on. Its jobs and requests are named after it, so a replay finds them. */
   get callKey(): string {
-    return `${this.#state.spent.calls}.${this.#state.calls.length}`;
+    return `${this.#name}${this.#state.steps}.${this.#state.calls.length}`;
   }
 
   /** For what is too large or too rarely needed to be written with every change of the state. */
@@ -120,20 +169,22 @@ export class Store {
   }
 
   get briefing(): Briefing {
+    if (this.worker !== this) return { ...this.worker.briefing, inbox: [] };
     if (!this.#briefing) throw new Error("The session has not been briefed");
     return this.#briefing;
   }
 
   /** Briefings can overtake each other. */
   brief(briefing: Briefing): void {
-    if (briefing.ticket.revision < (this.#briefing?.ticket.revision ?? 0)) return;
-    this.#briefing = briefing;
+    if (briefing.ticket.revision < (this.worker.#briefing?.ticket.revision ?? 0)) return;
+    this.worker.#briefing = briefing;
     this.#kv.put("briefing", briefing);
   }
 
   get length(): number {
-    return this.#sql.exec<{ length: number }>("SELECT coalesce(max(seq) + 1, 0) AS length FROM transcript").one()
-      .length;
+    return this.#sql
+      .exec<{ length: number }>(`SELECT coalesce(max(seq) + 1, 0) AS length FROM ${this.#name}transcript`)
+      .one().length;
   }
 
   append(message: Message, words?: string): void {
@@ -143,7 +194,7 @@ export class Store {
     const parts = json.length <= PART_CHARS ? [json] : (json.match(new RegExp(`.{1,${PART_CHARS / 2}}`, "gsu")) ?? []);
     for (const [part, text] of parts.entries()) {
       this.#sql.exec(
-        "INSERT INTO transcript VALUES (?, ?, ?, ?)",
+        `INSERT INTO ${this.#name}transcript VALUES (?, ?, ?, ?)`,
         seq,
         part,
         text,
@@ -154,7 +205,7 @@ export class Store {
   }
 
   entries(from: number, to = Number.MAX_SAFE_INTEGER): Entry[] {
-    const query = "SELECT seq, json, words FROM transcript WHERE seq >= ? AND seq < ? ORDER BY seq, part";
+    const query = `SELECT seq, json, words FROM ${this.#name}transcript WHERE seq >= ? AND seq < ? ORDER BY seq, part`;
     const rows = this.#sql.exec<{ seq: number; json: string; words: string | null }>(query, from, to);
     return [...Map.groupBy(rows, ({ seq }) => seq)].map(([seq, parts]) => ({
       seq,
@@ -170,7 +221,7 @@ export class Store {
   }
 
   wordsBefore(seq: number): string[] {
-    const query = "SELECT words FROM transcript WHERE words IS NOT NULL AND seq < ? ORDER BY seq";
+    const query = `SELECT words FROM ${this.#name}transcript WHERE words IS NOT NULL AND seq < ? ORDER BY seq`;
     return this.#sql
       .exec<{ words: string }>(query, seq)
       .toArray()
@@ -194,11 +245,18 @@ export class Store {
 
   /** Those that still run, or whose result the model has yet to see as an event. */
   get openJobs(): JobRecord[] {
-    return this.#jobs("WHERE open = 1 ORDER BY number");
+    return this.#jobs("WHERE open = 1 ORDER BY number").filter(
+      ({ key }) => (key.match(/^j\d+_/)?.[0] ?? "") === this.#name,
+    );
+  }
+
+  get jobsOfStep(): JobRecord[] {
+    const step = `${this.#name}${this.#state.steps}`;
+    return this.#jobs("WHERE key > ? AND key < ? ORDER BY +number", `${step}.`, `${step}/`);
   }
 
   /** Newest first. */
-  latestJobs(ops: Operation["op"][], limit: number): JobRecord[] {
+  latestJobs(ops: Work["op"][], limit: number): JobRecord[] {
     return this.#jobs(
       "WHERE op IN (SELECT value FROM json_each(?)) ORDER BY number DESC LIMIT ?",
       JSON.stringify(ops),

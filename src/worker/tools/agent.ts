@@ -16,8 +16,8 @@ const runningAgents = (store: Store): JobRecord[] =>
   store.openJobs.filter(({ operation, result }) => operation.op === "agent" && !result);
 
 export function requireNoAgent(store: Store): void {
-  const [job] = runningAgents(store);
-  if (job) refuse(`A coding agent is still changing files. Wait for j${job.number}, or stop it.`);
+  const job = runningAgents(store)[0]?.number ?? store.subAgents[0]?.delegated;
+  if (job) refuse(`An agent is still changing files. Wait for j${job}, or stop it.`);
 }
 
 export const agentTools: Tools<CallContext> = {

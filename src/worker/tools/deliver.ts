@@ -51,7 +51,10 @@ export const deliverTools: Tools<CallContext> = {
         .describe(
           "Why and what, for the whole pull request, in the repository's template if it has one. `Closes #n` for an issue that it resolves",
         ),
-      tests: z.string().optional().describe("The job that ran the tests after your last change, such as j7"),
+      tests: z
+        .string()
+        .optional()
+        .describe("The job that ran the tests, and nothing else, after your last change, such as j7"),
       untested: z
         .string()
         .max(500)
@@ -88,6 +91,7 @@ export const deliverTools: Tools<CallContext> = {
     async (args, context) => {
       const { core, store, step } = context;
       const { title, mandate } = store.briefing.ticket;
+      requireNoAgent(store);
       const changedAt = lastChange(store);
       let { summary } = args;
       for (const { name, branch } of changedAt > store.state.cleanAt ? mandate.repositories : []) {

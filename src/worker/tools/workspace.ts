@@ -5,7 +5,7 @@ import { refuse } from "../../core/books.ts";
 import { LOCAL_REPOSITORY, MAX_FILE_BYTES, MAX_TIMEOUT_MS, type Operation } from "../../protocol/jobs.ts";
 import { download } from "../attachments.ts";
 import type { CallContext } from "../context.ts";
-import { endJob, jobId, jobResult, namedJob, perform, startJob, stopped } from "../jobs.ts";
+import { jobId, jobResult, namedJob, perform, startInBackground, stopJob } from "../jobs.ts";
 import { rareTool } from "../toolbox.ts";
 import { withGuides } from "./guides.ts";
 import { historyOf, readOnGitHub } from "./recall.ts";
@@ -34,9 +34,7 @@ export const workspaceTools: Tools<CallContext> = {
     },
     async ({ command, background, timeout = DEFAULT_TIMEOUT_S }, context) => {
       const operation = { op: "run", command, timeoutMs: Math.round(timeout * 1000) } as const;
-      if (!background) return perform(context, operation);
-      const job = context.store.putJob({ ...startJob(context, `${context.step.call}/`, operation), detached: true });
-      return `Started j${job.number}.`;
+      return background ? startInBackground(context, operation) : perform(context, operation);
     },
   ),
   read: tool("Read a text file or an image.", { path, ...lines }, async (args, context) => {
@@ -67,13 +65,12 @@ export const workspaceTools: Tools<CallContext> = {
     (args, context) =>
       perform(context, { op: "output", ...args, job: jobId(context.store, namedJob(context.store, args.job).number) }),
   ),
-  stop_job: tool("End a job and its processes.", { job: z.string() }, async (args, { store, machine }) => {
-    const { number, machineId, result } = namedJob(store, args.job);
-    if (result) return `j${number} has ended.`;
-    if (machineId) await machine(machineId).stop(jobId(store, number));
-    endJob(store, number, stopped(""));
-    store.putJob({ ...namedJob(store, args.job), detached: false });
-    return `Stopped j${number}.`;
+  stop_job: tool("End a job and its processes.", { job: z.string() }, async (args, context) => {
+    const job = namedJob(context.store, args.job);
+    if (job.result) return `j${job.number} has ended.`;
+    if (!context.store.openJobs.some(({ number }) => number === job.number)) refuse(`j${job.number} is not yours.`);
+    await stopJob(context, job);
+    return `Stopped j${job.number}.`;
   }),
   save_file: rareTool(
     "Save a message's attached file in the workspace.",
