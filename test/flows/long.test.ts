@@ -143,7 +143,7 @@ test("no more calls are made at once than the limit, the Router goes first, and 
       releases.length === 2 &&
       (await world.list("tickets")).filter(({ title, state }) => title === "crowd" && state === "working").length === 4,
   );
-  const { thread } = await world.say("hello in the crowd");
+  const { thread } = await world.say("hello meanwhile");
   await world.sent();
   const { length } = world.model.calls;
   expect(held()).toBe(2);
