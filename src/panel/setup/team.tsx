@@ -84,6 +84,9 @@ export const OnDemandStep = (props: StepProps): JSX.Element => (
         Copy <code>agent-daemon/frontdesk-machine.yml</code> into <code>.github/workflows</code> of a private
         repository.
       </li>
+      <li>
+        Set its Actions variable <code>FRONTDESK_URL</code> to <code>{location.origin}</code>.
+      </li>
       <li>Install the GitHub App there, with write access to Actions.</li>
     </ol>
     <SettingsForm
