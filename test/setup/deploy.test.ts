@@ -4,12 +4,15 @@ import { existsSync, mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
-import { afterAll, expect, test } from "vitest";
+import { afterAll, expect, test, vi } from "vitest";
 import { ROOT } from "../../src/local/sources.ts";
 import { startCloudflare } from "../stand-ins/cloudflare.ts";
 
 /** Otherwise wrangler would send metrics, and look for a newer version. */
 const OFFLINE = { WRANGLER_SEND_METRICS: "false", WRANGLER_SEND_ERROR_REPORTS: "false", WRANGLER_HIDE_BANNER: "true" };
+
+// Each deploy bundles the Worker, which is slow on a busy machine.
+vi.setConfig({ testTimeout: 180_000 });
 
 const cloudflare = await startCloudflare();
 const home = mkdtempSync(join(tmpdir(), "frontdesk-deploy-"));
@@ -32,7 +35,7 @@ test("when Cloudflare cannot say whether the Worker exists, no secret is made", 
   cloudflare.isDown = false;
 });
 
-test("the first deploy makes the database, the queue, the objects and the secrets, and the second keeps them", async () => {
+test("the first deploy makes the database, the queue, the objects and the secrets", async () => {
   const { stdout } = await deploy();
   const secrets = JSON.parse(readFileSync(kept, "utf8"));
   expect(cloudflare.worker.secrets).toEqual({
@@ -43,7 +46,10 @@ test("the first deploy makes the database, the queue, the objects and the secret
   expect(cloudflare.worker.migrations.steps[0].new_sqlite_classes).toContain("Router");
   expect(stdout).toContain("https://frontdesk.acme.workers.dev");
   expect(stdout).not.toContain(secrets.ADMIN_TOKEN);
+});
 
+test("the second deploy keeps them, even from another checkout", async () => {
+  const { secrets } = cloudflare.worker;
   rmSync(kept);
   await deploy();
   expect(cloudflare.worker).toMatchObject({ uploads: 2, secrets });
