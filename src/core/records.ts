@@ -77,6 +77,8 @@ export type Outcome =
   | "unverified"
   /** Awaits the Router. */
   | "pending"
+  /** Awaits the verdict of the Rules that watch it. */
+  | "watched"
   /** From an outsider, until an admin approves them. */
   | "held"
   | "answered"
@@ -104,6 +106,9 @@ export interface TriggerDetail {
   pendingSince?: number;
   /** Its sender has been told why there is no answer yet. */
   excused?: boolean;
+  occasion?: Occasion;
+  /** The Rules whose filters it passed. */
+  rules?: string[];
   /** The event itself, kept while it is unverified or held. */
   event?: Incoming;
   retry?: { attempts: number; at: number };
@@ -151,6 +156,12 @@ export interface Mandate {
   maxSteps: number;
   labels: string[];
   fromCheckout: boolean;
+  /** The Rule that granted it, when nobody asked. Then `personId` is the admin who answers for that Rule. */
+  rule?: string;
+  /** It may not speak or push until its change is proven. */
+  quiet?: boolean;
+  /** A stranger's words or a fork prompted it: no secrets, no personal machine, and each push needs approval. */
+  untrusted?: boolean;
 }
 
 export type TicketState =
@@ -172,6 +183,10 @@ export interface Work {
   heads: string[];
   /** The head whose failure has already woken the Worker. */
   failedHead?: string;
+  /** For quiet work: the commit with which `command` went from failing to passing. */
+  proof?: { commit: string; command: string };
+  /** For untrusted work: the commit that it wants to push, and who approved it. */
+  proposal?: { commit: string; diff: string; approvedBy?: string };
   pull?: { number: number; url?: string; state: "open" | "merged" | "closed" };
 }
 
@@ -305,6 +320,71 @@ export interface DayUsage extends Spent {
   id: string;
   day: string;
   ticketId: string | null;
+  /** Counts against the Rules' share of the day. */
+  byRule: boolean;
+}
+
+/** `issue` and `pull` are newly opened ones, and `red` is a failed check on the default branch. */
+export type Occasion = "message" | "issue" | "pull" | "red";
+
+/** What an admin says of a Rule. All but `text` is enforced by code. */
+export interface Terms {
+  text: string;
+  mode: "off" | "dry-run" | "quiet" | "live";
+  /** The sources that it watches. A final `*` stands for any ending. */
+  sources: string[];
+  on: Occasion[];
+  /** A Trigger must hold one of these, if there are any. */
+  words: string[];
+  /** Whether it also sees what strangers and listed bots say. */
+  strangers: boolean;
+  /** Where its work goes, when not to the source's own or usual repository. */
+  repository: string | null;
+  /** How often it may act in a day. */
+  dailyCap: number;
+}
+
+export interface Revision {
+  version: number;
+  terms: Terms;
+  personId: string;
+  why: string;
+  at: number;
+  /** The version that an undo brought back. */
+  restores?: number;
+}
+
+export interface Rule extends Terms {
+  id: string;
+  seq: number;
+  space: string;
+  /** The admin who answers for it: the last to change it. */
+  personId: string;
+  /** Oldest first. The last is in force. */
+  history: Revision[];
+  acted: { day: string; count: number };
+  /** Past Triggers that it has yet to be tried on. */
+  trial: string[];
+}
+
+/** What a Rule did about a Trigger, or would have done. */
+export interface Verdict {
+  id: string;
+  ruleId: string;
+  version: number;
+  triggerId: string;
+  threadId: string;
+  audience: Audience;
+  action: "reply" | "work";
+  /** The Trigger's own words that call for it. */
+  quote: string;
+  /** The reply, or the Ticket's title. */
+  text: string;
+  outcome: "would" | "did" | "refused";
+  reason: string;
+  ticketId: string | null;
+  mark: "right" | "wrong" | null;
+  at: number;
 }
 
 export interface Rows {
@@ -320,6 +400,8 @@ export interface Rows {
   machines: Machine;
   codes: Code;
   usage: DayUsage;
+  rules: Rule;
+  verdicts: Verdict;
 }
 
 export type Table = keyof Rows;

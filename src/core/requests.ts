@@ -7,6 +7,7 @@ import { lease, notSent, sent, unpark } from "./outbox.ts";
 import { allMachines, move, place } from "./placement.ts";
 import { defer, receive } from "./receive.ts";
 import { attach, excuse, ignore, learn, open, reply, setAside } from "./routing.ts";
+import { undoRule, writeRule } from "./rules/terms.ts";
 import { meter, recordUsage } from "./spending.ts";
 import { signIn, signInCode, signOut } from "./visits.ts";
 import * as working from "./working.ts";
@@ -21,6 +22,7 @@ export const requests = {
   ...{ place, move, machinesFor, pairingCode, pair, pairOnDemand, isPaired, connect, disconnect, missed, revoke },
   ...{ lease, sent, notSent, unpark },
   ...{ setRole, setSource },
+  ...{ writeRule, undoRule },
   ...{ signInCode, signIn, signOut },
   ...{ pairedMachines: allMachines, policyChanged },
 };

@@ -36,11 +36,12 @@ export function today(books: Books): { cap: number; spent: number; reserved: num
 
 export function recordUsage(
   books: Books,
-  { spent, ticketId = null }: { spent: Spent; ticketId?: string | null },
+  { spent, ticketId = null, byRule = false }: { spent: Spent; ticketId?: string | null; byRule?: boolean },
 ): void {
   const day = dayOf(books.now);
-  const earlier = books.where("usage", "day", day).find((row) => row.ticketId === ticketId);
-  books.put("usage", { id: `${day} ${ticketId ?? "router"}`, day, ticketId, ...add(earlier ?? NOTHING_SPENT, spent) });
+  const id = `${day} ${ticketId ?? "router"}${byRule ? " for Rules" : ""}`;
+  const earlier = books.where("usage", "day", day).find((row) => row.id === id);
+  books.put("usage", { id, day, ticketId, byRule, ...add(earlier ?? NOTHING_SPENT, spent) });
 }
 
 export interface Meter {

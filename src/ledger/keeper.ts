@@ -17,10 +17,11 @@ const workingSet = (now: number): Lookup[] => [
   { table: "spaces", column: "id", values: [SPACE] },
   { table: "counters", column: "id", values: ["event", "ticket", "person"] },
   { table: "people", column: "space", values: [SPACE] },
+  { table: "rules", column: "space", values: [SPACE] },
   { table: "machines", column: "revoked", values: [false] },
   { table: "machines", column: "online", values: [true] },
   { table: "tickets", column: "active", values: [true] },
-  { table: "triggers", column: "outcome", values: ["pending", "unverified"] },
+  { table: "triggers", column: "outcome", values: ["pending", "watched", "unverified"] },
   { table: "effects", column: "state", values: ["pending"] },
   { table: "usage", column: "day", values: [dayOf(now)] },
 ];

@@ -200,6 +200,46 @@ export const usage = sqliteTable(
     output: whole(),
     cost: whole(),
     charge: whole(),
+    byRule: flag().default(false),
   },
   (table) => [index("usage_day").on(table.day)],
+);
+
+export const rules = sqliteTable("rules", {
+  seq: integer().primaryKey(),
+  id: words().unique(),
+  space: words(),
+  text: words(),
+  mode: words<rows.Rule["mode"]>(),
+  sources: json<string[]>().notNull(),
+  on: json<rows.Occasion[]>().notNull(),
+  words: json<string[]>().notNull(),
+  strangers: flag(),
+  repository: text(),
+  dailyCap: whole(),
+  personId: words(),
+  history: json<rows.Revision[]>().notNull(),
+  acted: json<rows.Rule["acted"]>().notNull(),
+  trial: json<string[]>().notNull(),
+});
+
+export const verdicts = sqliteTable(
+  "verdicts",
+  {
+    id: id(),
+    ruleId: words(),
+    version: whole(),
+    triggerId: words(),
+    threadId: words(),
+    audience: words(),
+    action: words<rows.Verdict["action"]>(),
+    quote: words(),
+    text: words(),
+    outcome: words<rows.Verdict["outcome"]>(),
+    reason: words(),
+    ticketId: text(),
+    mark: text().$type<rows.Verdict["mark"]>(),
+    at: whole(),
+  },
+  (table) => [index("verdicts_rule").on(table.ruleId)],
 );
