@@ -40,7 +40,7 @@ const amount = (fallback: number) =>
     .pipe(z.number("must be a number").positive("must be above 0"));
 
 export const ownSettings = z.object({
-  ADMIN_TOKEN: secret,
+  ADMIN_TOKEN: secret.regex(/^[ -~]*$/, "takes only ASCII, as it travels in a header"),
   FRONTDESK_SECRET: secret,
   PREVIOUS_FRONTDESK_SECRET: z.string().optional(),
   ADMINS: list(account),

@@ -1,5 +1,6 @@
 /** Questions about who may reach a repository, asked before GitHub is. */
 import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
+import { sourceOfRepository } from "./audience.ts";
 import { type Books, refuse } from "./books.ts";
 import { lapse, MAX_REPOSITORIES, repositoriesFor } from "./mandate.ts";
 import { githubAccounts, isGranted } from "./people.ts";
@@ -17,13 +18,23 @@ function questionOn(books: Books, personId: string, repository: string): Questio
   return { repository, personId, accounts: isGranted(books, person, repository) ? [] : githubAccounts(person) };
 }
 
-/** What GitHub must be asked before a Ticket is opened for this Trigger. */
-export function questionsToOpen(books: Books, request: { trigger: string; repositories?: string[] }): Question[] {
+/** What GitHub must be asked before a Ticket is opened for this Trigger. What `isKnown` can do without, in an outage. */
+export function questionsToOpen(
+  books: Books,
+  request: { trigger: string; repositories?: string[] },
+): (Question & { isKnown: boolean })[] {
   const trigger = books.must("triggers", request.trigger);
   const { personId } = trigger;
   if (!personId) return [];
   const names = repositoriesFor(books, trigger, request.repositories).slice(0, MAX_REPOSITORIES);
-  return names.filter((name) => name !== LOCAL_REPOSITORY).map((name) => questionOn(books, personId, name));
+  return names
+    .filter((name) => name !== LOCAL_REPOSITORY)
+    .map((name) => {
+      const [question, source] = [questionOn(books, personId, name), sourceOfRepository(name)];
+      const isKnown =
+        source === trigger.source || (question.accounts.length === 0 && books.get("sources", source) !== undefined);
+      return { ...question, isKnown };
+    });
 }
 
 /** What a running Ticket may do in a repository. `branch` is absent when it may only read. */

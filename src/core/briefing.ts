@@ -11,6 +11,8 @@ import { isRunning, update } from "./tickets.ts";
 
 /** Keeps a briefing within one row of the session's storage. The rest of the inbox follows once this is read. */
 const MAX_BRIEFED_CHARS = 300_000;
+/** Context wakes nobody, so all of it must leave room for the message behind it. */
+const MAX_CONTEXT_CHARS = 2000;
 
 export type BriefedItem = InboxItem & { trigger?: Trigger };
 
@@ -21,6 +23,12 @@ export interface Briefing {
   requester: { name: string; github?: string };
   machine: ({ id: string; platform: string; isRequesters: boolean } & Pick<Offer, "servers" | "agents">) | null;
   hasTeamServers: boolean;
+}
+
+function shortened(trigger: Trigger): Trigger {
+  const { id, text, detail } = trigger;
+  const start = `${text.slice(0, MAX_CONTEXT_CHARS)}\n[It goes on: recall {"id":"${id}","from":${MAX_CONTEXT_CHARS}}]`;
+  return { ...trigger, text: text.length > MAX_CONTEXT_CHARS ? start : text, detail: { address: detail.address } };
 }
 
 export function briefing(books: Books, { ticket: id }: { ticket: string }): Briefing {
@@ -34,7 +42,8 @@ export function briefing(books: Books, { ticket: id }: { ticket: string }): Brie
   let chars = 0;
   for (const item of inbox) {
     if (chars > MAX_BRIEFED_CHARS) break;
-    items.push({ ...item, trigger: triggers.find((trigger) => trigger.id === item.triggerId) });
+    const trigger = triggers.find(({ id }) => id === item.triggerId);
+    items.push({ ...item, trigger: trigger && item.kind === "context" ? shortened(trigger) : trigger });
     chars += JSON.stringify(items.at(-1)).length;
   }
   const person = books.must("people", ticket.mandate.personId);

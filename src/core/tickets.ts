@@ -69,13 +69,14 @@ export function stop(books: Books, id: string, waiting: string | null = null): T
   return deliver(books, id, { kind: "context", text: `This Ticket was stopped, and its processes ended.${unsent}` });
 }
 
-/** What it has not read goes to the Router. */
+/** What it has not read, and what it still owes an answer to, goes to the Router. */
 export function end(books: Books, id: string, state: TicketState, fields: Partial<Ticket> = {}): Ticket {
-  for (const { kind, triggerId } of books.must("tickets", id).inbox) {
-    const isRequest = triggerId === books.must("tickets", id).mandate.triggerId;
-    if (triggerId && !isRequest && (kind === "message" || kind === "overheard")) {
-      returnToRouter(books, triggerId, `${id} ended before reading it`);
-    }
+  const { inbox, owed, mandate } = { ...books.must("tickets", id), ...fields };
+  const unread = inbox.flatMap(({ kind, triggerId }) =>
+    triggerId && (kind === "message" || kind === "overheard") ? triggerId : [],
+  );
+  for (const triggerId of new Set([...unread, ...owed])) {
+    if (triggerId !== mandate.triggerId) returnToRouter(books, triggerId, `${id} ended before dealing with it`);
   }
   return halt(books, id, { state, waiting: null, inbox: [], owed: [], ...fields });
 }

@@ -1,9 +1,9 @@
 /** A Worker's requests. */
 import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
 import { audienceAt, sourceOfRepository } from "./audience.ts";
-import { type Books, refuse } from "./books.ts";
+import { type Books, bySeq, refuse } from "./books.ts";
 import { hasTeamServers, sightOf } from "./briefing.ts";
-import { addEffect, notify, originOf, say } from "./effects.ts";
+import { addEffect, notify, originOf, pendingEffects, say } from "./effects.ts";
 import { lapse } from "./mandate.ts";
 import { adoptPull, noteHead, workIn } from "./pulls.ts";
 import type { MandatedRepository, PullRequest, ReportKind, Ticket, Trigger } from "./records.ts";
@@ -91,25 +91,29 @@ export const ask = once<{ text: string; trigger?: string }>((books, ticket, { te
   tell(books, ticket.id, { state: "needs_input", reserved: 0 });
 });
 
-/** The summary goes to each Thread where someone awaits an answer, or else to where the Ticket began. */
+/** A result goes to each Thread where someone awaits an answer, or else to where the Ticket began. */
+function conclude(books: Books, ticket: Ticket, text: string): void {
+  const owed = books.find("triggers", "id", ticket.owed).sort(bySeq);
+  const latestByThread = new Map(owed.map((trigger) => [trigger.threadId, trigger])).values();
+  for (const to of owed.length > 0 ? latestByThread : [originOf(books, ticket)])
+    submit(books, ticket, to, "result", text);
+}
+
 export const finish = once<{ summary: string }>((books, ticket, { summary, read }) => {
   requireRead(ticket, read);
-  const owed = books.find("triggers", "id", ticket.owed).sort((a, b) => a.seq - b.seq);
-  const latestByThread = [...new Map(owed.map((trigger) => [trigger.threadId, trigger])).values()];
-  if (!summary && owed.length > 0) refuse(`Give a summary: ${owed.map(({ id }) => id).join(", ")} awaits an answer.`);
-  for (const to of owed.length > 0 ? latestByThread : [originOf(books, ticket)]) {
-    if (summary) submit(books, ticket, to, "result", summary);
-  }
+  if (summary) conclude(books, ticket, summary);
+  else if (ticket.owed.length > 0) refuse(`Give a summary: ${ticket.owed.join(", ")} awaits an answer.`);
   const fields = { summary: summary || ticket.summary, owed: [], waiting: null };
-  const states = Object.values(ticket.work).map(({ pull }) => pull?.state);
-  if (states.includes("open")) halt(books, ticket.id, { ...fields, state: "in_review" });
+  const isOpen = Object.values(ticket.work).some(({ pull }) => pull?.state === "open");
+  const isOpening = pendingEffects(books).some(({ kind, ticketId }) => kind === "pull" && ticketId === ticket.id);
+  if (isOpen || isOpening) halt(books, ticket.id, { ...fields, state: "in_review" });
   else end(books, ticket.id, "done", fields);
 });
 
 export const decline = once<{ reason: string }>((books, ticket, { reason, read }) => {
   requireRead(ticket, read);
-  submit(books, ticket, originOf(books, ticket), "result", reason);
-  end(books, ticket.id, "cancelled", { summary: reason });
+  conclude(books, ticket, reason);
+  end(books, ticket.id, "cancelled", { summary: reason, owed: [] });
 });
 
 export const handBack = once<{ trigger: string; reason: string }>((books, ticket, { trigger: id, reason }) => {
@@ -123,7 +127,13 @@ export const handBack = once<{ trigger: string; reason: string }>((books, ticket
 
 export const follow = once<{ thread: string; active: boolean }>((books, ticket, { thread, active }) => {
   const source = books.get("threads", thread)?.source ?? thread.match(/^(github:.+)#\d+$/)?.[1];
-  if (!source || !(source in ticket.mandate.outlets)) refuse(`${thread} is outside this Ticket's Mandate.`);
+  // A Ticket sees all of its own Threads, so it cannot make one its own that it could not see before.
+  const mayHear = (heard: string): boolean =>
+    ticket.mandate.repositories.some(({ name }) => sourceOfRepository(name) === heard) ||
+    sightOf(books, { ticket: ticket.id }).audiences.includes(audienceAt(books, heard)) ||
+    books.where("subscriptions", "ticketId", ticket.id).some(({ threadId }) => threadId === thread);
+  if (!source || !(source in ticket.mandate.outlets) || !mayHear(source))
+    refuse(`${thread} is outside this Ticket's Mandate.`);
   if (!books.get("threads", thread)) books.put("threads", newThread(thread, source));
   subscribe(books, ticket.id, thread, active);
 });
@@ -193,7 +203,7 @@ export function fail(books: Books, { ticket: id, why }: { ticket: string; why: s
   const ticket = books.must("tickets", id);
   if (!isListening(ticket)) return;
   const owed = books.find("triggers", "id", [...ticket.owed, ticket.mandate.triggerId]);
-  end(books, id, "failed", { summary: why });
+  end(books, id, "failed", { summary: why, owed: [] });
   for (const to of new Map(owed.map((trigger) => [trigger.threadId, trigger])).values()) {
     say(books, to, `${id} failed: ${why} \`/resume ${id}\` tries again.`, { ticketId: id });
   }

@@ -3,8 +3,13 @@ import { randomBytes } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 
-export const readJson = <T extends object>(path: string): Partial<T> =>
-  existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
+export function readJson<T extends object>(path: string): Partial<T> {
+  try {
+    return existsSync(path) ? JSON.parse(new TextDecoder().decode(readFileSync(path))) : {};
+  } catch (error) {
+    throw new Error(`${path}: ${(error as Error).message}`);
+  }
+}
 
 export const writeJson = (path: string, value: object): void =>
   writeFileSync(path, `${JSON.stringify(value, null, 2)}\n`, { mode: 0o600 });

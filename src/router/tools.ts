@@ -70,7 +70,12 @@ export const tools: Tools<RouterContext> = {
       const opening = { ...decision(trigger, context), ...args, fromCheckout: from_checkout };
       for (const question of await core("questionsToOpen", opening)) {
         const exists = await verifyAccess(core, forge, question).catch((error) => {
-          throw error instanceof ServiceError && error.kind === "never" ? outOfReach(question.repository) : error;
+          if (!(error instanceof ServiceError)) throw error;
+          if (error.kind === "never") return false;
+          return (
+            question.isKnown ||
+            refuse(`GitHub does not answer, so access cannot be checked. Ask the sender to try again later.`)
+          );
         });
         if (!exists) outOfReach(question.repository);
       }

@@ -65,7 +65,7 @@ export async function takeTurn(
       return reply;
     });
     const left = await host.read((books) =>
-      books.find("triggers", "id", context.batch).filter(({ outcome }) => outcome === "pending"),
+      books.find("triggers", "id", context.batch).filter(({ outcome }) => outcome === "pending" && !books.space.paused),
     );
     if (left.length === 0) return window;
     const reminder = reply.tool_calls?.length ? "Still to decide:" : "That text reached nobody. Decide with a call:";

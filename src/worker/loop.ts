@@ -39,7 +39,7 @@ export class Loop {
       for (let round = 0; round < ROUNDS_PER_ALARM; round++) {
         const waitUntil = await this.#roundOfAll(session);
         if (store.state.crashes > 0) store.set({ crashes: 0 });
-        if (waitUntil !== undefined) return waitUntil;
+        if (waitUntil !== undefined) return await this.#meter.beforeWaiting(session, waitUntil);
       }
       return Date.now();
     } catch (error) {
@@ -84,8 +84,8 @@ export class Loop {
   /** The machine has been told to end every job, so none of them will answer. */
   #halted(session: Session): void {
     const { store } = session;
-    const { ticket, running } = store.briefing;
-    const hadEnded = !running && ticket.state !== "stopped" && store.state.idle;
+    const { ticket } = store.briefing;
+    const hadEnded = ["in_review", "done", "cancelled", "failed"].includes(ticket.state);
     for (const job of [store, ...store.subAgents].flatMap(({ openJobs }) => openJobs))
       store.putJob({ ...job, result: job.result ?? stopped(""), detached: job.detached && !hadEnded });
     answerAll(
@@ -140,12 +140,15 @@ function takeReply({ store }: Session, reply: Reply, tokens: number): void {
   const { nudged } = store.state;
   store.set({ calls, nudged: false, counted: { tokens, length: store.length } });
   if (calls.length > 0) return;
-  if (store.openJobs.length > 0) store.set({ idle: true });
+  if (store.openJobs.length > 0 && (nudged || !reply.content?.trim())) store.set({ idle: true });
   else if (nudged) {
     const summary = JSON.stringify({ summary: reply.content ?? "" });
     store.set({ calls: [{ id: IMPLIED, type: "function", function: { name: "finish", arguments: summary } }] });
   } else {
-    store.append({ role: "user", content: NUDGE });
+    store.append({
+      role: "user",
+      content: store.openJobs.length > 0 ? `${NUDGE} To wait for a job, respond with nothing.` : NUDGE,
+    });
     store.set({ nudged: true });
   }
 }

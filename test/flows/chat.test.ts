@@ -93,6 +93,35 @@ test("/pause halts everything and keeps messages, until /resume", async () => {
   await world.answer(thread, /Heard/);
 });
 
+test("a Worker that waits for a job goes on after /pause and /resume", async () => {
+  const sleep = sleeper();
+  world.script.job("waits idly", [run(sleep, { background: true }), {}, ({ news }) => finish(`Told: ${news}`)]);
+  const { thread } = await world.say("waits idly");
+  await until(() => isRunning(sleep) && world.workerCalls("waits idly")[1]?.endedAt);
+  await world.say("/pause");
+  await until(() => !isRunning(sleep));
+  await world.say("/resume");
+  await world.answer(thread, /Told: .*stopped/s);
+});
+
+test("bare text is not taken for waiting while a server runs", async () => {
+  world.script.job("dev server", [run(sleeper(), { background: true }), { content: "All done." }, finish("Now said.")]);
+  await world.answer((await world.say("dev server")).thread, /Now said/);
+});
+
+test("/stop halts just the Tickets that it names, however it is typed", async () => {
+  const ids = [];
+  for (const name of ["one", "two", "three", "four"]) {
+    world.script.job(`number ${name}`, [call("ask", { text: "Well?" })]);
+    await world.answer((await world.say(`number ${name}`)).thread);
+    ids.push((await world.ticket(`number ${name}`)).id);
+  }
+  const stop = async (text) => (await world.answer((await world.say(text)).thread)).match(/Stopped (.*?)\./)[1];
+  expect(await stop(`/stop ${ids[0]}, it is wrong`)).toBe(ids[0]);
+  expect(await stop(`／Stop ${ids[1].toLowerCase()} ${ids[2]}。`)).toBe(`${ids[1]}, ${ids[2]}`);
+  expect(await stop("stop")).toBe(ids[3]);
+});
+
 test("a question waits for its answer", async () => {
   world.script.job("paint it", [
     call("ask", { text: "Which colour?" }),

@@ -2,6 +2,7 @@ import { afterAll, beforeAll, describe, expect, test } from "vitest";
 import { startGitHub } from "../stand-ins/github/index.ts";
 import { addsFile, filesOn, posted, postsIn, publish, pullOf } from "../support/github.ts";
 import { allText, call, finish, run, together } from "../support/script.ts";
+import { until } from "../support/until.ts";
 import { git, startWorld } from "../support/world.ts";
 
 const APP = "acme/app";
@@ -170,6 +171,29 @@ test("a conflict wakes it, and is resolved by a merge", async () => {
   expect(git(github.repository().path, "merge-base", "main", pull.head)).toBe(
     git(github.repository().path, "rev-parse", "main"),
   );
+});
+
+test("a request that a merge cuts short goes to the Router", async () => {
+  const { pull } = await inReview("cut short", [run("sleep 1000")]);
+  await deliver(github.comment(APP, pull.number, { text: "the docs as well", mention: true }));
+  await until(() => world.workerCalls("cut short").length === 4);
+  await deliver(github.merge(APP, pull.number));
+  await posted(github, /Heard: the docs as well/);
+});
+
+test("a Ticket that finishes while its pull request is being opened stays in review", async () => {
+  world.script.job("hasty", [run("touch hasty"), publish("hasty"), finish("Hasty."), finish("")]);
+  const said = github.say({ text: "hasty", mention: true });
+  github.hooks.beforeAnswer = async (route) => {
+    if (route !== `POST /repos/${APP}/pulls`) return;
+    github.hooks.beforeAnswer = undefined;
+    await ask("hurry", { replyTo: said });
+    await posted(github, /Hasty/);
+  };
+  await deliver(said);
+  await posted(github, /Hasty/);
+  await settled();
+  expect((await world.ticket("hasty", "in_review")).work[APP].pull.state).toBe("open");
 });
 
 test("a pull request closed without a merge cancels the Ticket", async () => {

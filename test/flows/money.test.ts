@@ -30,6 +30,17 @@ test("a Ticket stops at its caps on steps and on spend, says so once, and goes o
   expect(spent.output).toBeGreaterThanOrEqual(2_000_000);
 });
 
+test("Tickets that wait for a machine give their reservations back", async () => {
+  world = await startWorld({ daemon: false, settings: { DAILY_BUDGET: "2", MODEL_MAX_OUTPUT_TOKENS: "500000" } });
+  world.script.job("parked", [call("run", { command: "true" })]);
+  await Promise.all([1, 2, 3, 4, 5].map(() => world.say("parked")));
+  await until(() => world.workerCalls("parked").length >= 2);
+  await until(() => world.workerCalls("parked").length >= 5 || world.advance(11_000).then(() => false), {
+    everyMs: 300,
+  });
+  await world.quiet();
+});
+
 test("the daily cap holds with 200 Tickets at once", async () => {
   world = await startWorld({
     daemon: false,

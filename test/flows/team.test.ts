@@ -116,6 +116,35 @@ test("work that began on GitHub is found by search from another channel, and cha
   expect((await posted(telegram, /Semicolons now/)).thread).toBe(said.thread);
 });
 
+test("a Ticket for a public repository cannot subscribe its way to other direct messages, and declines where it was asked", async () => {
+  github.addRepository("acme/open", { private: false });
+  await world.tell(telegram, { text: "hello, my salary", direct: true });
+  const { id, threadId } = await world.trigger("my salary");
+  const pry = [call("subscribe", { thread: threadId }), call("recall", { id })];
+  world.script.job("in the open", [...pry, finish("Looked."), call("decline", { reason: "Not that." })], {
+    repositories: ["acme/open"],
+  });
+  await world.tell(telegram, { text: "in the open", direct: true });
+  await posted(telegram, /Looked/);
+  expect(allText(world.workerCalls("in the open").at(-1).body)).toMatch(
+    /outside this Ticket's Mandate.*Nothing called/s,
+  );
+  const ticket = (await world.ticket("in the open", "done")).id;
+  world.script.route("one more there", (trigger) => call("attach", { trigger: trigger.id, ticket }));
+  await ask("one more there", { direct: true });
+  await posted(slack, /Not that/);
+});
+
+test("long logs pasted to a colleague do not keep an answer from its Ticket", async () => {
+  world.script.job("noisy thread", [call("ask", { text: "Which one?" }), finish("The second, then.")]);
+  const said = await ask("noisy thread");
+  await posted(slack, /Which one/);
+  for (let index = 0; index < 10; index++)
+    await world.deliver(slack, slack.write({ thread_ts: said.id, text: `<@UCOLLEAGUE> ${"log ".repeat(9000)}` }));
+  await ask("the second", { replyTo: said });
+  await posted(slack, /The second, then/);
+});
+
 test("Tickets that share a Thread see what the other said there", async () => {
   const sleep = sleeper();
   const handBack = ({ news }) =>

@@ -12,7 +12,7 @@ import * as tickets from "../tickets.ts";
 import { pendingTriggers, settle } from "../triggers.ts";
 import { type Command, type Invocation, mayControl, namedTicket, requireAdmin, requireTeam } from "./command.ts";
 
-const TICKET_OR_NOTHING = /^(t\d+)?$/i;
+const TICKETS = /^(t\d+( t\d+)*)?$/i;
 /** A Ticket's owner can raise its budget to this many times the usual one; beyond that it takes an admin. */
 const MAX_OWN_RAISE = 5;
 
@@ -26,7 +26,7 @@ const isBare = ({ books, trigger }: Invocation): boolean => {
 
 function ticketsMeant(invocation: Invocation): Ticket[] {
   const { books, trigger, person, words } = invocation;
-  if (words[0]) return [namedTicket(invocation, words[0])];
+  if (words[0]) return [...new Set(words)].map((word) => namedTicket(invocation, word));
   if (!isBare(invocation)) return ticketsOn(books, trigger.threadId).filter((ticket) => mayControl(invocation, ticket));
   const own = tickets.openTickets(books).filter(({ mandate }) => mandate.personId === person.id);
   return own.filter(({ threadId }) => threadId.startsWith(`${trigger.source}:`) || threadId === trigger.source);
@@ -35,7 +35,7 @@ function ticketsMeant(invocation: Invocation): Ticket[] {
 export const stop: Command = {
   usage: "/stop [T1]",
   about: "halt this Thread's work, or one Ticket",
-  takes: TICKET_OR_NOTHING,
+  takes: TICKETS,
   run(invocation) {
     const { books, trigger, person, words } = invocation;
     const halted = ticketsMeant(invocation).filter(tickets.isListening);
@@ -86,7 +86,7 @@ function wakeAll(books: Books): void {
 export const resume: Command = {
   usage: "/resume [T1]",
   about: "go on after /stop or /pause",
-  takes: TICKET_OR_NOTHING,
+  takes: TICKETS,
   run(invocation) {
     const { books, words } = invocation;
     if (books.space.paused) {
@@ -130,7 +130,7 @@ export const budget: Command = {
 export const take: Command = {
   usage: "/take [T1]",
   about: "lend your machine to a Ticket",
-  takes: TICKET_OR_NOTHING,
+  takes: TICKETS,
   run(invocation) {
     const { books, person } = invocation;
     const [ticket, ...others] = ticketsMeant(invocation).filter((meant) => !tickets.hasEnded(meant));

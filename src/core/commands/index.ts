@@ -68,7 +68,7 @@ export function runCommand(books: Books, event: Incoming, trigger: Trigger, pers
     if (!person) return joinAccounts(draft, trigger, words.join(""));
     // "/stop that now" must stop.
     if (command === stop && !fits)
-      return stop.run({ books: draft, trigger, person, words: words.filter((word) => stop.takes.test(word)) });
+      return stop.run({ books: draft, trigger, person, words: typed.match(/\bt\d+\b/gi) ?? [] });
     return fits ? command.run({ books: draft, trigger, person, words }) : `Say it like this: \`${command.usage}\``;
   };
   let answer: string;

@@ -28,7 +28,7 @@ export const chatRoutes = [
       input: {
         text: z.string().trim().min(1),
         thread: z.string().max(200).nullish(),
-        key: z.string().max(200).optional(),
+        key: z.string().min(1).max(200).optional(),
       },
       output: z.object({ trigger: z.string(), thread: z.string() }),
     },
