@@ -19,6 +19,7 @@ import { Alarm } from "./alarm.ts";
 const GRACE_MS = 20_000;
 /** A socket that has not pinged for this long is half open. */
 const SILENCE_MS = 4 * PING_EVERY_MS;
+const TAIL_PATIENCE_MS = 3000;
 const TRY_AGAIN = 1011;
 
 interface Attachment {
@@ -31,6 +32,8 @@ interface Attachment {
 export class Machine extends DurableObject<Env> {
   readonly #alarm = new Alarm(this.ctx.storage);
   readonly #sql = this.ctx.storage.sql;
+  /** Those who wait for the answer to a `tail`. It is not stored, as they would only ask again. */
+  readonly #watchers = new Map<string, (result?: JobResult) => void>();
   readonly #id = this.ctx.id.name as string;
 
   constructor(ctx: DurableObjectState, env: Env) {
@@ -83,6 +86,30 @@ export class Machine extends DurableObject<Env> {
     this.#sql.exec("INSERT OR REPLACE INTO halts VALUES (?, ?, ?)", ticket, generation, Number(isSent));
   }
 
+  /** A Ticket's running commands, each with the end of what it has printed so far. */
+  watch(ticket: string): Promise<{ job: string; command: string; output: string }[]> {
+    const rows = this.#sql.exec<{ json: string }>("SELECT json FROM jobs WHERE ticket = ? ORDER BY rowid", ticket);
+    const watched = rows.toArray().flatMap(({ json }) => {
+      const { id: job, workspace, operation }: Job = JSON.parse(json);
+      if (operation.op !== "run") return [];
+      return this.#tail(job, workspace).then((output) => ({ job, command: operation.command, output }));
+    });
+    return Promise.all(watched);
+  }
+
+  async #tail(job: string, workspace: Job["workspace"]): Promise<string> {
+    const id = `tail-${crypto.randomUUID()}`;
+    if (!this.#send({ type: "start", job: { id, workspace, operation: { op: "tail", job } } })) return "";
+    const { promise, resolve } = Promise.withResolvers<JobResult | undefined>();
+    const timer = setTimeout(() => resolve(undefined), TAIL_PATIENCE_MS);
+    this.#watchers.set(id, resolve);
+    const result = await promise;
+    this.#watchers.delete(id);
+    clearTimeout(timer);
+    if (!result) this.#send({ type: "stop", job: id });
+    return result?.status === "ok" ? result.output : "";
+  }
+
   revoke(): void {
     this.#sql.exec("DELETE FROM jobs");
     for (const socket of this.#sockets) socket.close(CLOSE.revoked, "This machine was revoked.");
@@ -127,6 +154,7 @@ export class Machine extends DurableObject<Env> {
   }
 
   async #passOn(socket: WebSocket, job: string, result: JobResult): Promise<void> {
+    this.#watchers.get(job)?.(result);
     const [owed] = this.#sql.exec<{ ticket: string }>("SELECT ticket FROM jobs WHERE id = ?", job).toArray();
     if (owed) await this.env.SESSION.getByName(owed.ticket).jobEnded(job, result);
     this.#sql.exec("DELETE FROM jobs WHERE id = ?", job);

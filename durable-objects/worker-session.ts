@@ -12,6 +12,7 @@ import { Alarm } from "./alarm.ts";
 
 const UNREADY_RETRY_MS = 15_000;
 const MAX_TRANSCRIPT_PAGE = 200;
+const MAX_PUSHES = 20;
 
 /** One Ticket's session. Calls to it store what they bring, set the alarm and return; the loop runs from the alarm. */
 export class WorkerSession extends DurableObject<Env> {
@@ -36,6 +37,18 @@ export class WorkerSession extends DurableObject<Env> {
 
   modelCalls(from: number): (Usage & { at: number })[] {
     return this.#store.modelCalls(from, MAX_TRANSCRIPT_PAGE);
+  }
+
+  /** Each repository's changes, as last pushed. */
+  diffs(): { repository: string; commit: string; diff: string }[] {
+    const pushes = this.#store
+      .latestJobs(["push"], MAX_PUSHES)
+      .flatMap(({ operation, result }) =>
+        operation.op === "push" && result?.commit
+          ? [{ repository: operation.repository, commit: result.commit, diff: result.diff ?? "" }]
+          : [],
+      );
+    return [...new Map(pushes.reverse().map((push) => [push.repository, push])).values()];
   }
 
   async alarm(): Promise<void> {

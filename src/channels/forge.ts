@@ -20,8 +20,24 @@ export interface Issue {
   messages: EarlierMessage[];
 }
 
+/** One try at signing in. `verifier` is a secret of the browser that began it. */
+interface Attempt {
+  callback: string;
+  state: string;
+  verifier: string;
+}
+
+export interface SignIn {
+  /** Where to send the browser. */
+  url(attempt: Attempt): string;
+  /** The account of whoever came back with that code. */
+  account(code: string, attempt: Attempt): Promise<string>;
+}
+
 /** Where repositories live. Each is named `owner/name`. Methods throw `ServiceError`. */
 export interface Forge {
+  /** Undefined until its settings are given. */
+  signIn: SignIn | undefined;
   /** Undefined when the App is not installed on it. */
   repository(name: string): Promise<{ private: boolean; defaultBranch: string } | undefined>;
   canWrite(repository: string, account: string): Promise<boolean>;

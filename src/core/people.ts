@@ -10,6 +10,9 @@ export const ADMIN_ACCOUNT = "chat:admin";
 /** `outsider` may still be a member of the repositories that they can write. */
 export type Role = "admin" | "member" | "outsider" | "removed";
 
+/** Who may do what rests on the settings alone, so the edge can ask too. */
+export type WithPolicy = Pick<Books, "policy">;
+
 export function roleOf(policy: Policy, { role, accounts }: Pick<Person, "role" | "accounts">): Role {
   const listed = (list: string[]): boolean => accounts.some(({ id }) => list.includes(id));
   if (role === "admin" || listed([ADMIN_ACCOUNT, ...policy.admins])) return "admin";
@@ -19,9 +22,9 @@ export function roleOf(policy: Policy, { role, accounts }: Pick<Person, "role" |
   return admitted ? "member" : "outsider";
 }
 
-export const isAdmin = (books: Books, person: Person): boolean => roleOf(books.policy, person) === "admin";
+export const isAdmin = (books: WithPolicy, person: Person): boolean => roleOf(books.policy, person) === "admin";
 
-export const inTeam = (books: Books, person: Pick<Person, "role" | "accounts">): boolean =>
+export const inTeam = (books: WithPolicy, person: Pick<Person, "role" | "accounts">): boolean =>
   ["admin", "member"].includes(roleOf(books.policy, person));
 
 const writes = ({ accounts }: Pick<Person, "accounts">, repository: string): boolean =>
@@ -32,15 +35,15 @@ export function isMemberAt(books: Books, person: Pick<Person, "role" | "accounts
 }
 
 /** True when the team's settings alone allow it, whatever GitHub says. */
-export function isGranted(books: Books, person: Person, repository: string): boolean {
+export function isGranted(books: WithPolicy, person: Person, repository: string): boolean {
   if (repository === LOCAL_REPOSITORY) return books.policy.hasLocalRepository && inTeam(books, person);
   return isAdmin(books, person) || (inTeam(books, person) && books.policy.teamRepositories.includes(repository));
 }
 
-export const mayWorkOn = (books: Books, person: Person, repository: string): boolean =>
+export const mayWorkOn = (books: WithPolicy, person: Person, repository: string): boolean =>
   isGranted(books, person, repository) || (roleOf(books.policy, person) !== "removed" && writes(person, repository));
 
-export function maySteer(books: Books, person: Person, { mandate }: Ticket): boolean {
+export function maySteer(books: WithPolicy, person: Person, { mandate }: Ticket): boolean {
   if (mandate.repositories.length === 0) return inTeam(books, person) || person.id === mandate.personId;
   return mandate.repositories.every(({ name }) => mayWorkOn(books, person, name));
 }

@@ -63,6 +63,13 @@ export function admit(books: Books, event: Incoming, earlier?: Trigger): Trigger
   );
 }
 
+/** Records what a member did in the panel as their message, and leaves its outcome to the caller. */
+export function enter(books: Books, event: Incoming, member: Person): Trigger {
+  const source = noteSource(books, event, member);
+  const thread = threadOf(books, event);
+  return hear(books, event, record(books, event, source, thread.id).id, thread, member);
+}
+
 function record(books: Books, event: Incoming, source: Source, threadId: string, earlier?: Trigger): Trigger {
   const { key, kind, sender, text, address, url, quoted, attachments } = event;
   const seq = earlier?.seq ?? books.next("event");

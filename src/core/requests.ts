@@ -4,6 +4,7 @@ import { policyChanged, setRole, setSource } from "./admin.ts";
 import { briefed, briefing, machinesFor, sightOf } from "./briefing.ts";
 import { connect, disconnect, isPaired, missed, pair, pairingCode, pairOnDemand, revoke } from "./machines.ts";
 import { lease, notSent, sent, unpark } from "./outbox.ts";
+import { cancelTicket, press, steer, turnAway } from "./panel.ts";
 import { allMachines, move, place } from "./placement.ts";
 import { defer, receive } from "./receive.ts";
 import { attach, excuse, ignore, learn, open, reply, setAside } from "./routing.ts";
@@ -23,7 +24,7 @@ export const requests = {
   ...{ lease, sent, notSent, unpark },
   ...{ setRole, setSource },
   ...{ writeRule, undoRule },
-  ...{ signInCode, signIn, signOut },
+  ...{ signInCode, signIn, signOut, press, steer, cancelTicket, turnAway },
   ...{ pairedMachines: allMachines, policyChanged },
 };
 

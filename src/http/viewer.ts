@@ -2,6 +2,7 @@
 import type { Context } from "hono";
 import { deleteCookie, getCookie, setCookie } from "hono/cookie";
 import { routerOf } from "../app.ts";
+import { type Audience, drawsOn } from "../core/audience.ts";
 import { ADMIN_ACCOUNT, roleOf } from "../core/people.ts";
 import type { Person } from "../core/records.ts";
 import { VISIT_DAYS } from "../core/visits.ts";
@@ -13,12 +14,16 @@ export interface Viewer {
   name: string;
   /** The account that they act as. */
   account: string;
+  /** Their own conversation in the built-in chat. */
+  source: string;
   isAdmin: boolean;
-  /** Whose audiences bound what they see. The admin token's holder has none, and sees everything. */
+  /** What they may read. Undefined is everything. */
+  audiences?: Audience[];
+  /** Undefined for the admin token's holder. */
   person?: Person;
 }
 
-const HOLDER: Viewer = { name: "admin", account: ADMIN_ACCOUNT, isAdmin: true };
+const HOLDER: Viewer = { name: "admin", account: ADMIN_ACCOUNT, source: ADMIN_ACCOUNT, isAdmin: true };
 
 /** Browsers share cookies between a host's ports, so each local deployment has its own name. */
 export function cookieOf(c: Context, name: string) {
@@ -71,5 +76,12 @@ export async function viewerOf(c: Context<Edge>): Promise<Viewer> {
   const role = roleOf(c.var.app.policy, person);
   if (accounts.includes(ADMIN_ACCOUNT)) return HOLDER;
   if (!accounts[0] || (role !== "admin" && role !== "member")) return unknown();
-  return { name: person.name, account: accounts[0], isAdmin: role === "admin", person };
+  return {
+    name: person.name,
+    account: accounts[0],
+    source: `chat:${person.id}`,
+    isAdmin: role === "admin",
+    person,
+    audiences: drawsOn(`private:${person.id}`),
+  };
 }

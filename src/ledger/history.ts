@@ -14,7 +14,7 @@ const MAX_HITS = 8;
 /** How far back, in events, a rebuilt window looks. It bounds the rows read where nearly all is ignored. */
 const RECENT_EVENTS = 2000;
 
-const among = (column: Parameters<typeof eq>[0], list: string[]): SQL =>
+export const among = (column: Parameters<typeof eq>[0], list: string[]): SQL =>
   sql`${column} IN (SELECT value FROM json_each(${JSON.stringify(list)}))`;
 
 function inSight(table: typeof triggers | typeof effects, { audiences, own }: Sight): SQL | undefined {

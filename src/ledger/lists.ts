@@ -1,97 +1,107 @@
-/** The ledger as an admin sees it. */
-import { and, desc, eq, getTableColumns, gt, inArray, ne, type SQL, sql } from "drizzle-orm";
+/** The ledger as the API lists it. */
+import { and, type Column, eq, getTableColumns, gt, inArray, or, type SQL, sql } from "drizzle-orm";
 import { drizzle } from "drizzle-orm/d1";
 import type { SQLiteTable } from "drizzle-orm/sqlite-core";
-import { bySeq } from "../core/books.ts";
-import type { Person, Rows, Table } from "../core/records.ts";
-import { codes, effects, head, people, sources, triggers } from "./schema.ts";
+import { MACHINE_STARTING } from "../core/placement.ts";
+import { type Person, type Rows, SPACE, type Table } from "../core/records.ts";
+import { among } from "./history.ts";
+import { codes, head, machines, people, spaces, tickets } from "./schema.ts";
+import { matches } from "./search.ts";
 import { tables } from "./tables.ts";
-
-const MAX_THREAD_MESSAGES = 1000;
-const MAX_CONVERSATION_MESSAGES = 100;
 
 export interface Page {
   limit: number;
   after?: number;
 }
 
-/** Newest first, with `where` as equalities. A page costs the same however much history there is. */
+type Value = string | boolean;
+
+/** Columns and their values. A list means any of its values, and undefined means any at all. */
+export type Where = Record<string, Value | readonly Value[] | undefined>;
+
+/**
+ * Newest first. A page costs the same however much history there is: each combination of values is read from its index
+ * by a statement of its own, where one statement with IN would sort all that match.
+ */
 export async function list<T extends Table>(
-  db: D1Database,
+  database: D1Database,
   name: T,
   { limit, after }: Page,
-  where: Record<string, string | undefined> = {},
+  where: Where = {},
+  also?: SQL,
 ): Promise<{ items: Rows[T][]; next: number | null }> {
+  const db = drizzle(database);
   const table: SQLiteTable = tables[name];
   const columns = getTableColumns(table);
-  const equalities = Object.entries(where).map(([column, value]) =>
-    value === undefined ? undefined : sql`${columns[column]} = ${value}`,
+  let conditions = [and(also, after === undefined ? undefined : sql`rowid < ${after}`)];
+  for (const [column, values] of Object.entries(where)) {
+    if (values === undefined) continue;
+    conditions = conditions.flatMap((rest) =>
+      [...new Set([values].flat())].map((value) => and(rest, eq(columns[column] as Column, value))),
+    );
+  }
+  const [first, ...others] = conditions.map((condition) =>
+    db
+      .select({ ...columns, position: sql<number>`rowid`.as("position") })
+      .from(table)
+      .where(condition)
+      .orderBy(sql`rowid DESC`)
+      .limit(limit + 1),
   );
-  const rows = await drizzle(db)
-    .select({ ...columns, position: sql<number>`rowid`.as("position") })
-    .from(table)
-    .where(and(...equalities, after === undefined ? undefined : sql`rowid < ${after}`))
-    .orderBy(sql`rowid DESC`)
-    .limit(limit + 1);
+  const found = others.length > 0 && first ? (await db.batch([first, ...others])).flat() : ((await first) ?? []);
+  const rows = found.sort((a, b) => b.position - a.position);
   return {
     items: rows.slice(0, limit) as unknown as Rows[T][],
     next: rows.length > limit ? (rows[limit - 1]?.position ?? null) : null,
   };
 }
 
-export interface Shown {
-  id: string;
-  thread: string;
-  from: string;
-  text: string;
-  kind: string;
-  at: number;
+export const find = async <T extends Table>(
+  db: D1Database,
+  name: T,
+  where: Where,
+  also?: SQL,
+): Promise<Rows[T] | undefined> => (await list(db, name, { limit: 1 }, where, also)).items[0];
+
+/** Those rows, by id. */
+export async function byId<T extends Table>(
+  db: D1Database,
+  name: T,
+  ids: (string | null)[],
+  also?: SQL,
+): Promise<Map<string | null, Rows[T]>> {
+  const wanted = [...new Set(ids)].filter((id) => id !== null);
+  const { items } =
+    wanted.length > 0
+      ? await list(db, name, { limit: wanted.length }, {}, and(also, among(sql`id`, wanted)))
+      : { items: [] };
+  return new Map(items.map((row) => [row.id, row]));
 }
 
-/** What people said and what we sent, as the Thread's readers see it: a status message stands once, as last edited. */
-async function shown(
-  database: D1Database,
-  scope: (table: typeof triggers | typeof effects) => SQL | undefined,
-  limit: number,
-): Promise<Shown[]> {
-  const db = drizzle(database);
-  const [heard, sent] = await db.batch([
-    db
-      .select()
-      .from(triggers)
-      .where(
-        and(scope(triggers), inArray(triggers.kind, ["message", "review"]), ne(triggers.reason, "our own message")),
-      )
-      .orderBy(desc(triggers.seq))
-      .limit(limit),
-    db
-      .select()
-      .from(effects)
-      .where(and(scope(effects), sql`+${effects.state} = 'sent'`, inArray(effects.kind, ["post", "status"])))
-      .orderBy(desc(effects.seq), sql`rowid DESC`)
-      .limit(limit),
-  ]);
-  const messages = new Map<string, Shown>();
-  for (const item of [...heard, ...sent.reverse()].sort(bySeq)) {
-    const { id, threadId: thread, text, kind } = item;
-    const [key, from, at] =
-      "lane" in item ? [item.messageKey ?? id, "frontdesk", item.createdAt] : [id, item.from, item.at];
-    messages.set(key, { id, thread, from, kind, at, ...messages.get(key), text });
-  }
-  return [...messages.values()].slice(-limit);
+/** Undefined is every audience. The plus keeps SQLite on a narrower index, or on the order of rows. */
+export const within = (audiences?: string[]): SQL | undefined => audiences && among(sql`+audience`, audiences);
+
+/** Rows that hold all the words. A Ticket's place in the index is the negative of its number. */
+export const holding = (words: string | undefined, table: "triggers" | "tickets"): SQL | undefined =>
+  words
+    ? sql`seq IN (SELECT ${table === "tickets" ? sql`-rowid` : sql`rowid`} FROM search WHERE ${matches(words, "AND")})`
+    : undefined;
+
+/** A Ticket's title has the audience where it began. Whoever asked for it knows it too. */
+export const ticketsSeenBy = ({ audiences, person }: { audiences?: string[]; person?: Person }): SQL | undefined =>
+  audiences && or(inArray(tickets.audience, audiences), sql`${tickets.mandate} ->> 'personId' = ${person?.id}`);
+
+export const machinesOpenTo = (personId: string | undefined): SQL | undefined =>
+  or(eq(machines.kind, "shared"), sql`${machines.ownerId} = ${personId}`);
+
+export async function pulse(db: D1Database): Promise<{ version: number; paused: boolean }> {
+  const row = await drizzle(db)
+    .select({ version: head.version, paused: spaces.paused })
+    .from(head)
+    .leftJoin(spaces, eq(spaces.id, SPACE))
+    .get();
+  return { version: row?.version ?? 0, paused: row?.paused ?? false };
 }
-
-export const threadMessages = (db: D1Database, thread: string): Promise<Shown[]> =>
-  shown(db, (table) => eq(table.threadId, thread), MAX_THREAD_MESSAGES);
-
-/** One person's direct messages in one channel. */
-export function conversation(db: D1Database, source: string): Promise<Shown[]> {
-  const audience = sql`(SELECT 'private:' || "personId" FROM ${sources} WHERE id = ${source})`;
-  return shown(db, (table) => and(eq(table.audience, audience), eq(table.source, source)), MAX_CONVERSATION_MESSAGES);
-}
-
-export const ledgerVersion = async (db: D1Database): Promise<number> =>
-  (await drizzle(db).select().from(head).get())?.version ?? 0;
 
 /** The Person whose browser this is, while the visit lasts. */
 export const visitor = (db: D1Database, visit: string, now: number): Promise<Person | undefined> =>
@@ -101,3 +111,10 @@ export const visitor = (db: D1Database, visit: string, now: number): Promise<Per
     .innerJoin(people, eq(people.id, codes.personId))
     .where(and(eq(codes.id, visit), eq(codes.grants, "visit"), gt(codes.expiresAt, now)))
     .get();
+
+/** Of open and failed Tickets, those that a person has to move. One that a person stopped is where they want it. */
+export const ticketsAwaiting = (viewer: { isAdmin: boolean; audiences?: string[]; person?: Person }): SQL | undefined =>
+  and(
+    ticketsSeenBy(viewer.isAdmin ? viewer : { ...viewer, audiences: [] }),
+    sql`(+${tickets.state} IN ('needs_input', 'in_review', 'failed') OR ${tickets.waiting} <> ${MACHINE_STARTING})`,
+  );

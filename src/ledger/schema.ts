@@ -84,6 +84,7 @@ export const triggers = sqliteTable(
     index("triggers_thread").on(table.threadId),
     index("triggers_outcome").on(table.outcome),
     index("triggers_audience").on(table.audience),
+    index("triggers_audience_outcome").on(table.audience, table.outcome),
     index("triggers_ticket").on(table.ticketId),
   ],
 );
@@ -121,7 +122,7 @@ export const tickets = sqliteTable(
     createdAt: whole(),
     updatedAt: whole(),
   },
-  (table) => [index("tickets_active").on(table.active)],
+  (table) => [index("tickets_active").on(table.active), index("tickets_state").on(table.state)],
 );
 
 export const subscriptions = sqliteTable(

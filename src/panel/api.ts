@@ -36,6 +36,19 @@ async function poll(): Promise<void> {
   }
 }
 
+/** Parts of a page that ask for the same thing at the same moment share one request. */
+const reads = new Map<string, Promise<unknown>>();
+
+function read<R>(path: string, moment: string): Promise<R> {
+  const key = `${moment} ${path}`;
+  if (!reads.has(key))
+    reads.set(
+      key,
+      request("GET", path).finally(() => reads.delete(key)),
+    );
+  return reads.get(key) as Promise<R>;
+}
+
 /** One small request is polled, and only while someone can see the page. The rest is read again when it changes. */
 export async function stayCurrent(): Promise<void> {
   if (!document.hidden && me.get() !== null) await poll();
@@ -46,8 +59,9 @@ export async function stayCurrent(): Promise<void> {
 export async function api<R>(method: string, path: string, body?: object): Promise<R> {
   const answer = await request<R>(method, path, body);
   if (method !== "GET") {
+    const before = changes.get();
     await poll();
-    changes.set(changes.get() + 1);
+    if (changes.get() === before) changes.set(before + 1);
   }
   return answer;
 }
@@ -75,7 +89,7 @@ export function useApi<R>(path: string, refresh: Refresh = "changes"): Loaded<R>
       order.shown = turn;
       setState((old) => ({ path, data: old.path === path ? old.data : undefined, ...result }));
     };
-    request<R>("GET", path).then(
+    read<R>(path, `${tick} ${reloads}`).then(
       (data) => show({ data }),
       (error) => show({ error: error.message }),
     );

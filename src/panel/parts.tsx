@@ -107,7 +107,10 @@ export function Button({
   );
 }
 
-/** Hands over its fields by name. It is cleared once that has worked, and keeps what was typed when it has not. */
+const fieldsOf = (form: HTMLFormElement): Record<string, string> =>
+  Object.fromEntries(new FormData(form)) as Record<string, string>;
+
+/** Hands over its fields by name. It is cleared once that has worked, unless more was typed meanwhile. */
 export function Form({
   submit,
   class: name = "stack",
@@ -122,8 +125,9 @@ export function Form({
         event.preventDefault();
         const form = event.currentTarget;
         void run(async () => {
-          await submit(Object.fromEntries(new FormData(form)) as Record<string, string>);
-          form.reset();
+          const sent = fieldsOf(form);
+          await submit(sent);
+          if (JSON.stringify(fieldsOf(form)) === JSON.stringify(sent)) form.reset();
         });
       }}
     >

@@ -1,9 +1,10 @@
 import type { JSX } from "preact";
 import { useEffect, useRef } from "preact/hooks";
-import type { Me } from "../http/api/shapes.ts";
-import { api } from "./api.ts";
+import type { Me, Needs } from "../http/api/shapes.ts";
+import { api, useApi } from "./api.ts";
 import { Icon } from "./icons.tsx";
 import { here } from "./location.ts";
+import { countOf } from "./pages/needs-you.tsx";
 import { PAGES } from "./pages.ts";
 import { Button, Empty, Page } from "./parts.tsx";
 import { landOnSetUp } from "./setup/checklist.tsx";
@@ -13,6 +14,16 @@ const Missing = (): JSX.Element => (
     <Empty title="There is no such page">It may be for admins only.</Empty>
   </Page>
 );
+
+function Count(): JSX.Element | null {
+  const { data } = useApi<Needs>("/api/needs");
+  return data && countOf(data) > 0 ? (
+    <span class="count">
+      {countOf(data)}
+      {data.hasMore && "+"}
+    </span>
+  ) : null;
+}
 
 export function Shell({ viewer }: { viewer: Me }): JSX.Element {
   const { pathname } = here.use();
@@ -27,6 +38,7 @@ export function Shell({ viewer }: { viewer: Me }): JSX.Element {
     // The keyboard and screen readers follow to the new page.
     if (shown.current !== pathname && !main.current?.contains(document.activeElement)) main.current?.focus();
     shown.current = pathname;
+    document.querySelector(".side [aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
   }, [pathname]);
   return (
     <div class="shell">
@@ -43,6 +55,7 @@ export function Shell({ viewer }: { viewer: Me }): JSX.Element {
             <a key={page.path} href={page.path} aria-current={page === current ? "page" : undefined}>
               <Icon name={page.icon} />
               {page.name}
+              {page.path === "/" && <Count />}
             </a>
           ))}
         </nav>
@@ -52,6 +65,12 @@ export function Shell({ viewer }: { viewer: Me }): JSX.Element {
         </div>
       </header>
       <main id="main" key={pathname} ref={main} tabIndex={-1}>
+        {viewer.paused && (
+          <div class="notice">
+            Everything is paused. Messages are kept.
+            <Button action={() => api("PUT", "/api/pause", { paused: false })}>Resume all</Button>
+          </div>
+        )}
         <View id={id || undefined} />
       </main>
     </div>

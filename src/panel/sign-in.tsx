@@ -1,5 +1,6 @@
 import type { JSX } from "preact";
 import { api, useApi } from "./api.ts";
+import { withQuery } from "./location.ts";
 import { Field, Form, Problem } from "./parts.tsx";
 
 export function SignIn({ problem }: { problem?: string }): JSX.Element {
@@ -10,7 +11,7 @@ export function SignIn({ problem }: { problem?: string }): JSX.Element {
       <h1>Sign in to Frontdesk</h1>
       <Problem>{problem}</Problem>
       {data?.github && (
-        <a class="button primary" href="/sign-in/github" target="_self">
+        <a class="button primary" href={withQuery("/sign-in/github", { to: location.pathname })} target="_self">
           Sign in with GitHub
         </a>
       )}

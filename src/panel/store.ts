@@ -22,7 +22,7 @@ export function store<T>(value: T): Store<T> {
         listeners.add(listener);
         listener();
         return () => void listeners.delete(listener);
-      }, []);
+      }, [listeners]);
       return value;
     },
   };

@@ -1,6 +1,13 @@
 import * as z from "zod";
 import { Guides } from "./guides.ts";
-import { MAX_AGENT_MESSAGES, MAX_FILE_BYTES, MAX_PROMPT_CHARS, MAX_RESULT_BYTES, MAX_TIMEOUT_MS } from "./limits.ts";
+import {
+  MAX_AGENT_MESSAGES,
+  MAX_DIFF_CHARS,
+  MAX_FILE_BYTES,
+  MAX_PROMPT_CHARS,
+  MAX_RESULT_BYTES,
+  MAX_TIMEOUT_MS,
+} from "./limits.ts";
 
 export * from "./limits.ts";
 
@@ -70,6 +77,8 @@ export const Operation = z.discriminatedUnion("op", [
   z.object({ op: z.literal("output"), job: Id, find: z.string().optional(), ...lines }),
   /** A file as it is on the remote's default branch. Empty output when there is none. `survey` adds `guides`. */
   z.object({ op: z.literal("show"), repository, path, survey: z.boolean().optional() }),
+  /** The last few pages of a job's output, for someone who is watching. */
+  z.object({ op: z.literal("tail"), job: Id }),
   /** Lists the commits and changed files that are neither pushed nor delivered. Empty output when there are none. */
   z.object({ op: z.literal("unpublished"), repository }),
   /**
@@ -90,6 +99,8 @@ export const JobResult = z.object({
   durationMs: z.number(),
   commit: z.string().max(64).optional(),
   guides: Guides.optional(),
+  /** With `commit`: how it differs from where it left the default branch. It is for people, not for the model. */
+  diff: z.string().max(MAX_DIFF_CHARS).optional(),
   /** A file that `read` found to be an image. */
   image: z.object({ mediaType: z.string().max(50), base64: z.string().max(1.5 * MAX_FILE_BYTES) }).optional(),
   /** Commands with which the machine's owner can allow what the sandbox blocked. */

@@ -13,3 +13,4 @@ export const MAX_AGENT_MESSAGES = 20;
 export const MAX_PROMPT_CHARS = 13_000;
 /** MCP servers, or coding agents, that one machine may offer. */
 export const MAX_PROGRAMS = 50;
+export const MAX_DIFF_CHARS = 200_000;

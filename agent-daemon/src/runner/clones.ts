@@ -3,7 +3,7 @@ import { execFile } from "node:child_process";
 import { appendFileSync, cpSync, existsSync, mkdirSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { promisify } from "node:util";
-import { LOCAL_REPOSITORY } from "../../../src/protocol/limits.ts";
+import { LOCAL_REPOSITORY, MAX_DIFF_CHARS } from "../../../src/protocol/limits.ts";
 import { borrow } from "../borrow.ts";
 import { environment } from "./commands.ts";
 import { BUNDLE, type Clone } from "./orders.ts";
@@ -127,9 +127,10 @@ export async function push(repository: string, message: string): Promise<Outcome
   }
   const commit = await git(folder, "rev-list", "-1", "HEAD", "--not", BASE, "--");
   if (!commit) return ok();
+  const diff = git(folder, "diff", "--no-color", "--no-ext-diff", `${BASE}...HEAD`, "--").catch(() => "");
   if (repository === LOCAL_REPOSITORY)
     await git(folder, "bundle", "create", "-q", join(BOX, BUNDLE), "HEAD", "--not", BASE);
   // The edge reads the commits at the start of the pack, so none may be a delta.
   else await git(folder, "-c", "pack.window=0", "push", "-q", "origin", `HEAD:refs/heads/${branch}`);
-  return { ...ok(), commit };
+  return { ...ok(), commit, diff: (await diff).slice(0, MAX_DIFF_CHARS) };
 }

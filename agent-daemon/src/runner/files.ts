@@ -4,6 +4,7 @@ import { MAX_FILE_BYTES, MAX_RESULT_BYTES } from "../../../src/protocol/limits.t
 import { type Outcome, ok } from "./place.ts";
 
 const MAX_LINES = 2000;
+const TAIL_BYTES = 16 * 1024;
 const MAX_LINE_CHARS = 4000;
 /** Leaves room for the note that says where to go on. */
 const MAX_SHOWN_BYTES = MAX_RESULT_BYTES - 200;
@@ -51,6 +52,13 @@ export async function readLines(path: string, { offset = 1, limit = MAX_LINES, f
     }
   }
   return ok(shown.length > 0 ? shown.join("\n") : `[${find ? "No line holds that. " : ""}It has ${number} lines.]`);
+}
+
+/** It starts at a whole line, as half a secret would not be redacted. */
+export async function tail(path: string): Promise<Outcome> {
+  const start = Math.max(0, statSync(path).size - TAIL_BYTES);
+  const text = (await createReadStream(path, { start, end: start + TAIL_BYTES, encoding: "utf8" }).toArray()).join("");
+  return ok(start > 0 ? text.replace(/^[^\n]*\n?/, "") : text);
 }
 
 export async function read({ path, ...range }: Range & { path: string }): Promise<Outcome> {

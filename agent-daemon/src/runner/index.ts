@@ -4,7 +4,7 @@ import { MAX_RESULT_BYTES } from "../../../src/protocol/limits.ts";
 import { fetchOrigin, push, spare, unpublished } from "./clones.ts";
 import { logOf, run, stopAll, stopCommand } from "./commands.ts";
 import { edit } from "./edit.ts";
-import { read, readLines, write } from "./files.ts";
+import { read, readLines, tail, write } from "./files.ts";
 import type { Order, Task } from "./orders.ts";
 import type { Outcome } from "./place.ts";
 import { prepare, takeRemarks } from "./prepare.ts";
@@ -33,6 +33,8 @@ async function perform(id: string, task: Task, stop: AbortSignal): Promise<Outco
       return edit(task);
     case "output":
       return readLines(logOf(task.job), task);
+    case "tail":
+      return tail(logOf(task.job));
     case "unpublished":
       return unpublished(task.repository);
     case "push":

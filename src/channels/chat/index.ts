@@ -16,6 +16,8 @@ export const chat: Channel = {
 
 interface Typed {
   account: string;
+  /** The sender's own conversation. */
+  source: string;
   name: string;
   text: string;
   thread?: string;
@@ -23,15 +25,14 @@ interface Typed {
   key?: string;
 }
 
-/** A person's conversation has the name of their account. */
-export function chatMessage({ account, name, text, thread, key = crypto.randomUUID() }: Typed): Incoming {
+export function chatMessage({ account, source, name, text, thread, key = crypto.randomUUID() }: Typed): Incoming {
   return {
-    key: `${account}:${key}`,
+    key: `${source}:${key}`,
     kind: "message",
-    source: account,
+    source,
     sourceName: "Built-in chat",
     readers: "direct",
-    thread: thread ?? `${account}:${crypto.getRandomValues(new Uint8Array(6)).toHex()}`,
+    thread: thread ?? `${source}:${crypto.getRandomValues(new Uint8Array(6)).toHex()}`,
     flat: true,
     sender: { account, name, kind: "person" },
     text,

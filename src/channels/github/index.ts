@@ -11,6 +11,7 @@ import { encodePath, paths, pullTemplate, read } from "./files.ts";
 import { git } from "./git.ts";
 import { history, readIssue } from "./issues.ts";
 import { lookUp } from "./look-up.ts";
+import { oauth } from "./oauth.ts";
 import { defaultBranch, publish } from "./publish.ts";
 import { receive } from "./receive.ts";
 import { split } from "./render.ts";
@@ -30,6 +31,7 @@ export function github(settings: ChannelSettings): (Channel & Forge) | undefined
     privateKey: toPkcs8(valid.GITHUB_PRIVATE_KEY ?? ""),
     ...addressesOf(settings),
   });
+  const { GITHUB_CLIENT_ID: clientId, GITHUB_CLIENT_SECRET: clientSecret } = valid;
   return {
     postsOnce: true,
     split,
@@ -41,6 +43,7 @@ export function github(settings: ChannelSettings): (Channel & Forge) | undefined
     history: (address) => history(app, address),
     check: () => check(app, Boolean(settings.ON_DEMAND_REPOSITORY)),
 
+    signIn: clientId && clientSecret ? oauth({ clientId, clientSecret, ...addressesOf(settings) }) : undefined,
     canWrite: (repository, account) => app.canWrite(repository, account),
     read: (repository, path, ref) => read(app.in(repository), path, ref),
     paths: (repository, ref) => paths(app.in(repository), ref),

@@ -1,6 +1,6 @@
 import { drawsOn } from "../audience.ts";
 import { type Books, refuse } from "../books.ts";
-import { inTeam, isAdmin, maySteer } from "../people.ts";
+import { inTeam, isAdmin, maySteer, type WithPolicy } from "../people.ts";
 import type { Person, Ticket, Trigger } from "../records.ts";
 import { isKnownTo } from "../routing.ts";
 import { ticketsOn } from "../subscriptions.ts";
@@ -34,7 +34,7 @@ export function requireDirect({ books, trigger }: Invocation): void {
     refuse("Ask me in a direct message: the answer is a secret.");
 }
 
-export const mayControl = ({ books, person }: Invocation, ticket: Ticket): boolean =>
+export const mayControl = ({ books, person }: { books: WithPolicy; person: Person }, ticket: Ticket): boolean =>
   ticket.mandate.personId === person.id || isAdmin(books, person) || maySteer(books, person, ticket);
 
 /** The Ticket that a word names, if the sender may control it. Others are not even admitted to exist. */

@@ -1,29 +1,38 @@
 import * as z from "zod";
 import { accountName } from "../../core/incoming.ts";
+import { find } from "../../ledger/lists.ts";
 import { RepositoryName } from "../../protocol/jobs.ts";
-import { NOTHING, route } from "./route.ts";
+import { fail } from "../context.ts";
+import { done, NOTHING, route } from "./route.ts";
 
 const account = z
   .string()
   .regex(/^\w+:\S+$/, "must be an account such as slack:U1")
   .transform(accountName);
-const done = (): Record<string, never> => ({});
 
 export const adminRoutes = [
   route(
     "post /machines/codes",
-    "Make a one-time code for `frontdesk pair`. A personal machine runs the Tickets of `owner`, the admin by default.",
+    "Make a one-time code for `frontdesk pair`. A personal machine runs the Tickets of `owner`, the caller by default. A member pairs only their own.",
     {
       input: { kind: z.enum(["personal", "shared"]), owner: account.optional() },
       output: z.object({ code: z.string() }),
+      forMembers: true,
     },
-    async (request, { core }) => ({ code: await core("pairingCode", request) }),
+    async ({ kind, owner }, { core, viewer }) => {
+      if (!viewer.isAdmin && (kind === "shared" || owner)) fail(403, "Only an admin can pair a machine for others.");
+      return { code: await core("pairingCode", { kind, owner: owner ?? viewer.account }) };
+    },
   ),
   route(
     "delete /machines/:machine",
-    "Revoke a machine, and cut it off at once.",
-    { input: { machine: z.string() }, output: NOTHING },
-    (request, { core }) => core("revoke", request).then(done),
+    "Revoke a machine, and cut it off at once. A member revokes only their own.",
+    { input: { machine: z.string() }, output: NOTHING, forMembers: true },
+    async ({ machine }, { core, env, viewer }) => {
+      const own = viewer.isAdmin ? {} : { kind: "personal", ownerId: viewer.person?.id };
+      if (!(await find(env.DB, "machines", { id: machine, ...own }))) fail(404, "You have no such machine.");
+      return core("revoke", { machine }).then(done);
+    },
   ),
   route(
     "put /people/:account",

@@ -4,13 +4,27 @@ import { checked, type Edge, fail, jsonBody, limitBody } from "../context.ts";
 import { type Viewer, viewerOf } from "../viewer.ts";
 import { adminRoutes } from "./admin.ts";
 import { chatRoutes } from "./chat.ts";
+import { controlRoutes } from "./controls.ts";
 import { listRoutes } from "./lists.ts";
+import { needRoutes } from "./needs.ts";
 import { openApi } from "./route.ts";
 import { setUpRoutes } from "./setup.ts";
+import { ticketRoutes } from "./tickets.ts";
+import { usageRoutes } from "./usage.ts";
 import { viewerRoutes } from "./viewer.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
-const routes = [...chatRoutes, ...listRoutes, ...adminRoutes, ...viewerRoutes, ...setUpRoutes];
+const routes = [
+  ...needRoutes,
+  ...chatRoutes,
+  ...ticketRoutes,
+  ...controlRoutes,
+  ...listRoutes,
+  ...usageRoutes,
+  ...adminRoutes,
+  ...viewerRoutes,
+  ...setUpRoutes,
+];
 
 export const api = new Hono<Edge & { Variables: { viewer: Viewer } }>()
   .use(async (c, next) => {

@@ -30,6 +30,7 @@ export function route<Shape extends z.ZodRawShape, Output extends z.ZodType>(
 }
 
 export const NOTHING = z.object({});
+export const done = (): Record<string, never> => ({});
 
 export function openApi(routes: Route[]): object {
   const json = (schema: object): object => ({ "application/json": { schema } });

@@ -1,5 +1,180 @@
-/** What the API answers. The panel takes its types from here. */
+/** What the API answers. The panel takes its types from here. Money is in millionths of a dollar. */
 import * as z from "zod";
+import { Offer } from "../../protocol/frames.ts";
 
-export const Me = z.object({ name: z.string(), isAdmin: z.boolean(), version: z.number() });
+const [text, maybe, number, flag] = [z.string(), z.string().nullable(), z.number(), z.boolean()];
+
+export const pageOf = <Item extends z.ZodType>(item: Item) =>
+  z.object({ items: z.array(item), next: number.nullable() });
+export type PageOf<Item> = { items: Item[]; next: number | null };
+
+export const Me = z.object({ name: text, isAdmin: flag, paused: flag, version: number });
 export type Me = z.infer<typeof Me>;
+
+export type SignInProblem = "unfinished" | "outsider" | "github";
+
+export const Spent = z.object({
+  calls: number,
+  input: number.describe("Tokens, cached ones included"),
+  cached: number,
+  output: number,
+  cost: number,
+  charge: number.describe("What counts against caps"),
+});
+export type Spent = z.infer<typeof Spent>;
+
+export const TicketState = z.enum([
+  "queued",
+  "working",
+  "needs_input",
+  "in_review",
+  "stopped",
+  "done",
+  "cancelled",
+  "failed",
+]);
+export type TicketState = z.infer<typeof TicketState>;
+
+export const Ticket = z.object({
+  id: text,
+  title: text,
+  state: TicketState,
+  waiting: maybe,
+  summary: maybe.describe("Null unless the caller may steer it"),
+  threadId: text,
+  machineId: maybe,
+  owner: text.describe("The name of who asked"),
+  maySteer: flag,
+  mandate: z.object({
+    personId: text,
+    triggerId: text,
+    repositories: z.array(z.object({ name: text, branch: text })),
+    outlets: z.record(text, text),
+    budget: number,
+    maxSteps: number,
+  }),
+  work: z.record(text, z.object({ pull: z.object({ number, url: text.optional(), state: text }).optional() })),
+  spent: Spent,
+  createdAt: number,
+  updatedAt: number,
+});
+export type Ticket = z.infer<typeof Ticket>;
+
+export const Outcome = z.enum([
+  "unverified",
+  "pending",
+  "held",
+  "watched",
+  "answered",
+  "opened",
+  "delivered",
+  "command",
+  "ignored",
+  "stopped",
+  "set_aside",
+]);
+
+/** Where something was said: the source's id and its name. */
+const place = { source: text, sourceName: text };
+
+export const Trigger = z.object({
+  id: text,
+  kind: text,
+  ...place,
+  threadId: text,
+  account: text,
+  from: text,
+  text,
+  url: text.optional(),
+  at: number,
+  outcome: Outcome,
+  reason: text,
+  ticketId: maybe,
+});
+export type Trigger = z.infer<typeof Trigger>;
+
+export const Effect = z.object({
+  id: text,
+  kind: text,
+  ...place,
+  threadId: text,
+  text,
+  state: text,
+  reason: maybe,
+  attempts: number,
+  ticketId: maybe,
+  createdAt: number,
+});
+export type Effect = z.infer<typeof Effect>;
+
+export const Messages = z.object({
+  messages: z.array(z.object({ id: text, thread: text, from: text, text, kind: text, at: number })),
+});
+export type Messages = z.infer<typeof Messages>;
+
+export const Timeline = z.object({
+  items: z.array(
+    z.object({
+      id: text,
+      kind: text,
+      ...place,
+      from: text,
+      text,
+      url: text.optional(),
+      at: number,
+      unsent: text.optional().describe("The state of a post that has not left"),
+    }),
+  ),
+});
+export type Timeline = z.infer<typeof Timeline>;
+
+export const Running = z.object({ items: z.array(z.object({ job: text, command: text, output: text })) });
+export type Running = z.infer<typeof Running>;
+
+export const Diffs = z.object({
+  items: z.array(z.object({ repository: text, commit: text, diff: text, isCut: flag })),
+});
+export type Diffs = z.infer<typeof Diffs>;
+
+export const Needs = z.object({
+  tickets: z.array(Ticket.extend({ question: text.optional() })),
+  approvals: z.array(Trigger),
+  effects: z.array(Effect),
+  hasMore: flag.describe("Older ones are left out until these are dealt with"),
+});
+export type Needs = z.infer<typeof Needs>;
+
+export const Machine = z.object({
+  id: text,
+  name: text,
+  kind: text,
+  ownerId: maybe,
+  owner: maybe,
+  offer: Offer.nullable(),
+  online: flag,
+  revoked: flag,
+  seenAt: number,
+});
+export type Machine = z.infer<typeof Machine>;
+
+export const Person = z.object({ id: text, name: text, role: text, accounts: z.array(z.object({ id: text })) });
+export type Person = z.infer<typeof Person>;
+
+export const Source = z.object({
+  id: text,
+  name: text,
+  readers: text,
+  mode: text,
+  team: flag,
+  listed: flag.describe("TEAM_REPOSITORIES names it, which counts as `team`"),
+  bots: z.array(text),
+  repository: maybe,
+});
+export type Source = z.infer<typeof Source>;
+
+export const Usage = z.object({
+  dailyBudget: number,
+  days: z.array(z.object({ day: text, router: Spent, worker: Spent })),
+  tickets: z.array(Spent.extend({ id: text, title: maybe.describe("Null if the caller may not see the Ticket") })),
+});
+export type Usage = z.infer<typeof Usage>;

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { ledgerVersion } from "../../ledger/lists.ts";
+import { pulse } from "../../ledger/lists.ts";
 import { route } from "./route.ts";
 import { Me } from "./shapes.ts";
 
@@ -8,7 +8,7 @@ export const viewerRoutes = [
     "get /me",
     "Who is calling. `version` changes whenever the ledger does, so it is the one thing to poll.",
     { input: {}, output: Me, forMembers: true },
-    async (_, { env, viewer }) => ({ ...viewer, version: await ledgerVersion(env.DB) }),
+    async (_, { env, viewer }) => ({ ...viewer, ...(await pulse(env.DB)) }),
   ),
   route(
     "post /sign-in-links",

@@ -45,7 +45,10 @@ export async function answer(parts, request, response, bytes) {
   const route = `${request.method} ${url.pathname.replace(/^\/api(\/v3)?/, "")}`;
   parts.requests.push(route);
   const handle = isManifestRoute(route) ? manifestFlow : url.pathname.startsWith("/api/") ? api : git;
-  const reply = await handle(parts, request, url, bytes, route).catch((error) => {
+  const answered = parts.oauth.handles(route)
+    ? parts.oauth.answer(route, request, url, bytes)
+    : handle(parts, request, url, bytes, route);
+  const reply = await answered.catch((error) => {
     if (error instanceof Refusal) return error.reply;
     throw error;
   });

@@ -48,6 +48,7 @@ import { startActions } from "./actions.ts";
 import { Auth } from "./auth.ts";
 import { Deliveries } from "./deliveries.ts";
 import { answer } from "./http.ts";
+import { OAuth } from "./oauth.ts";
 import { acts, PEOPLE } from "./people.ts";
 import { DEFAULT_REPOSITORY, Site } from "./site.ts";
 
@@ -56,10 +57,11 @@ export async function startGitHub() {
   const auth = new Auth(site);
   const deliveries = new Deliveries(site);
   const actions = await startActions(site);
+  const oauth = new OAuth(site, PEOPLE);
   const hooks = {};
   const requests = [];
   const server = await serve((...exchange) =>
-    answer({ site, auth, deliveries, actions, hooks, requests }, ...exchange),
+    answer({ site, auth, deliveries, actions, oauth, hooks, requests }, ...exchange),
   );
   site.url = server.url;
   site.addRepository(DEFAULT_REPOSITORY);
@@ -72,6 +74,8 @@ export async function startGitHub() {
       GITHUB_APP_SLUG: site.app.slug,
       GITHUB_PRIVATE_KEY: auth.privateKey,
       GITHUB_WEBHOOK_SECRET: site.secret,
+      GITHUB_CLIENT_ID: oauth.clientId,
+      GITHUB_CLIENT_SECRET: oauth.clientSecret,
       GITHUB_API_URL: `${server.url}/api/v3`,
       GITHUB_SERVER_URL: server.url,
       ACTIONS_OIDC_ISSUER: actions.url,

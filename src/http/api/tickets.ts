@@ -1,0 +1,103 @@
+import { and } from "drizzle-orm";
+import * as z from "zod";
+import { holding, list, ticketsSeenBy } from "../../ledger/lists.ts";
+import { timeline } from "../../ledger/messages.ts";
+import { MAX_DIFF_CHARS } from "../../protocol/jobs.ts";
+import { route } from "./route.ts";
+import { Diffs, pageOf, Running, Spent, Ticket, TicketState, Timeline } from "./shapes.ts";
+import { audiencesFor, paging, placed, seenTicket, steeredTicket, ticketViews, words } from "./views.ts";
+
+const id = z.string();
+const from = z.coerce.number().int().min(0).default(0).describe("How many to skip");
+const states = z
+  .string()
+  .transform((text) => text.split(","))
+  .pipe(z.array(TicketState));
+
+export const ticketRoutes = [
+  route(
+    "get /tickets",
+    "Tickets, newest first. Money is in millionths of a dollar.",
+    {
+      input: { ...paging, state: states.optional().describe("Any of these, such as queued,working"), q: words },
+      output: pageOf(Ticket),
+      forMembers: true,
+    },
+    async ({ state, q, ...page }, call) => {
+      const { items, next } = await list(
+        call.env.DB,
+        "tickets",
+        page,
+        { state },
+        and(ticketsSeenBy(call.viewer), holding(q, "tickets")),
+      );
+      return { items: await ticketViews(call, items), next };
+    },
+  ),
+  route(
+    "get /tickets/:id",
+    "One Ticket.",
+    { input: { id }, output: Ticket, forMembers: true },
+    async ({ id }, call) => (await ticketViews(call, [await seenTicket(call, id)]))[0] as Ticket,
+  ),
+  route(
+    "get /tickets/:id/timeline",
+    "The latest that a Ticket heard and said, on all its Threads, oldest first.",
+    { input: { id }, output: Timeline, forMembers: true },
+    async ({ id }, call) => {
+      const said = await placed(call, await timeline(call.env.DB, id, audiencesFor(call, await seenTicket(call, id))));
+      return {
+        items: said.map((item) =>
+          "lane" in item
+            ? { ...item, from: "frontdesk", at: item.createdAt, unsent: item.state === "sent" ? undefined : item.state }
+            : item,
+        ),
+      };
+    },
+  ),
+  route(
+    "get /tickets/:id/transcript",
+    "A page of what the Ticket's Worker read and did, as Chat Completions messages. For those who may steer it.",
+    {
+      input: { id, from },
+      output: z.object({ messages: z.array(z.unknown()) }),
+      forMembers: true,
+    },
+    async ({ id, from }, call) => {
+      await steeredTicket(call, id);
+      return { messages: (await call.env.SESSION.getByName(id).transcript(from)) as unknown[] };
+    },
+  ),
+  route(
+    "get /tickets/:id/calls",
+    "A page of the Worker's model calls, each with its tokens and cost.",
+    {
+      input: { id, from },
+      output: z.object({ items: z.array(Spent.omit({ calls: true }).extend({ at: z.number() })) }),
+      forMembers: true,
+    },
+    async ({ id, from }, call) => {
+      await seenTicket(call, id);
+      return { items: await call.env.SESSION.getByName(id).modelCalls(from) };
+    },
+  ),
+  route(
+    "get /tickets/:id/output",
+    "The Ticket's running commands, each with the end of its output so far. For those who may steer it.",
+    { input: { id }, output: Running, forMembers: true },
+    async ({ id }, call) => {
+      const { machineId } = await steeredTicket(call, id);
+      return { items: machineId ? await call.env.MACHINE.getByName(machineId).watch(id) : [] };
+    },
+  ),
+  route(
+    "get /tickets/:id/diff",
+    "What the Ticket last pushed to each repository, against its default branch. For those who may steer it.",
+    { input: { id }, output: Diffs, forMembers: true },
+    async ({ id }, call) => {
+      await steeredTicket(call, id);
+      const diffs = await call.env.SESSION.getByName(id).diffs();
+      return { items: diffs.map((each) => ({ ...each, isCut: each.diff.length >= MAX_DIFF_CHARS })) };
+    },
+  ),
+];

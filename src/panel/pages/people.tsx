@@ -1,0 +1,74 @@
+import type { JSX } from "preact";
+import type { Person } from "../../http/api/shapes.ts";
+import { api } from "../api.ts";
+import { type Column, Paged, Table } from "../lists.tsx";
+import { Badge, Button, Empty, Form, Page, type Tone } from "../parts.tsx";
+
+const ROLES: Record<string, [string, Tone]> = {
+  admin: ["Admin", "review"],
+  member: ["Member", "good"],
+  outsider: ["Own repositories only", "plain"],
+  removed: ["Removed", "bad"],
+};
+
+const setRole = (account: string, role: string): Promise<unknown> =>
+  api("PUT", `/api/people/${encodeURIComponent(account.trim())}`, { role });
+
+function Change({ name, role, accounts }: Person): JSX.Element | null {
+  const to = (next: string) => () => setRole(accounts[0]?.id ?? "", next);
+  if (accounts.some(({ id }) => id === "chat:admin")) return <small>Holds the admin token</small>;
+  return (
+    <div class="row">
+      {role === "member" ? (
+        <Button action={to("admin")} confirm={`Let ${name} change every setting?`}>
+          Make admin
+        </Button>
+      ) : (
+        <Button action={to("member")}>Make member</Button>
+      )}
+      {role !== "removed" && (
+        <Button
+          kind="danger"
+          action={to("removed")}
+          confirm={`Remove ${name}? Their Tickets stop and their machines are revoked.`}
+        >
+          Remove
+        </Button>
+      )}
+    </div>
+  );
+}
+
+const COLUMNS: Column<Person>[] = [
+  ["Name", ({ name }) => <strong>{name}</strong>, "first"],
+  ["Role", ({ role }) => <Badge tone={ROLES[role]?.[1]}>{ROLES[role]?.[0]}</Badge>],
+  ["Accounts", ({ accounts }) => <code>{accounts.map(({ id }) => id).join(", ")}</code>, "wide muted"],
+  ["Change", (person) => <Change {...person} />, "number"],
+];
+
+export function People(): JSX.Element {
+  const tools = (
+    <Form class="row" submit={({ account = "" }) => setRole(account, "member")}>
+      <input name="account" required aria-label="Account" placeholder="github:octocat or slack:U1" />
+      <button type="submit" class="primary">
+        Add member
+      </button>
+    </Form>
+  );
+  return (
+    <Page
+      title="People"
+      about={
+        <>
+          Members join their own accounts with <code>/link</code>.
+        </>
+      }
+      tools={tools}
+    >
+      <Paged<Person> path="/api/people" empty={<Empty title="Nobody yet" />}>
+        {/* Linking leaves one of the two records without accounts. */}
+        {(items) => <Table items={items.filter(({ accounts }) => accounts.length > 0)} columns={COLUMNS} />}
+      </Paged>
+    </Page>
+  );
+}
