@@ -3,7 +3,7 @@ import { readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { type BuildOptions, build } from "esbuild";
 
-const absWorkingDir = import.meta.dirname;
+const absWorkingDir = join(process.cwd(), "agent-daemon");
 const options: BuildOptions = {
   absWorkingDir,
   bundle: true,

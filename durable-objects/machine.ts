@@ -20,6 +20,7 @@ const GRACE_MS = 20_000;
 /** A socket that has not pinged for this long is half open. */
 const SILENCE_MS = 4 * PING_EVERY_MS;
 const TAIL_PATIENCE_MS = 3000;
+const MAX_HALTS_REPEATED = 200;
 const TRY_AGAIN = 1011;
 
 interface Attachment {
@@ -41,7 +42,7 @@ export class Machine extends DurableObject<Env> {
     ctx.setWebSocketAutoResponse(new WebSocketRequestResponsePair(PING, PONG));
     this.#sql.exec(`
       CREATE TABLE IF NOT EXISTS jobs (id TEXT PRIMARY KEY, ticket TEXT, generation INTEGER, json TEXT);
-      CREATE TABLE IF NOT EXISTS halts (ticket TEXT PRIMARY KEY, generation INTEGER, sent INTEGER)`);
+      CREATE TABLE IF NOT EXISTS halts (ticket TEXT PRIMARY KEY, generation INTEGER, settled INTEGER)`);
   }
 
   /** The edge has checked the token. A daemon that reconnects replaces its old socket, which may be half open. */
@@ -81,9 +82,9 @@ export class Machine extends DurableObject<Env> {
       .toArray();
     // If the session was quicker and has begun the new generation's work, only the old jobs go.
     const isOvertaken = jobs.some((job) => job.generation >= generation);
-    const isSent = isOvertaken || this.#send({ type: "halt", ticket });
+    if (!isOvertaken) this.#send({ type: "halt", ticket });
     for (const job of jobs) if (job.generation < generation) this.stop(job.id);
-    this.#sql.exec("INSERT OR REPLACE INTO halts VALUES (?, ?, ?)", ticket, generation, Number(isSent));
+    this.#sql.exec("INSERT OR REPLACE INTO halts VALUES (?, ?, ?)", ticket, generation, Number(isOvertaken));
   }
 
   /** A Ticket's running commands, each with the end of what it has printed so far. */
@@ -138,8 +139,12 @@ export class Machine extends DurableObject<Env> {
     const generations = await core("connect", { machine: this.#id, offer, tickets: this.#tickets });
     for (const [ticket, generation] of Object.entries(generations)) this.halt(ticket, generation);
     socket.serializeAttachment({ since: Date.now(), ready: true } satisfies Attachment);
+    // A half-open socket may have swallowed one, so each is said again until a later job's result shows that it came.
     const halts = this.#sql
-      .exec<{ ticket: string }>("UPDATE halts SET sent = 1 WHERE sent = 0 RETURNING ticket")
+      .exec<{ ticket: string }>(
+        "SELECT ticket FROM halts WHERE settled = 0 ORDER BY rowid DESC LIMIT ?",
+        MAX_HALTS_REPEATED,
+      )
       .toArray();
     const wanted = this.#sql
       .exec<{ json: string }>("SELECT json FROM jobs ORDER BY rowid")
@@ -156,6 +161,7 @@ export class Machine extends DurableObject<Env> {
   async #passOn(socket: WebSocket, job: string, result: JobResult): Promise<void> {
     this.#watchers.get(job)?.(result);
     const [owed] = this.#sql.exec<{ ticket: string }>("SELECT ticket FROM jobs WHERE id = ?", job).toArray();
+    if (owed) this.#sql.exec("UPDATE halts SET settled = 1 WHERE ticket = ? AND settled = 0", owed.ticket);
     if (owed) await this.env.SESSION.getByName(owed.ticket).jobEnded(job, result);
     this.#sql.exec("DELETE FROM jobs WHERE id = ?", job);
     socket.send(JSON.stringify({ type: "ack", job } satisfies CloudFrame));

@@ -18,7 +18,8 @@ export interface Audited {
 
 function append(entry: Partial<Audited>): void {
   if ((statSync(LOG, { throwIfNoEntry: false })?.size ?? 0) > ROTATE_BYTES) renameSync(LOG, OLDER_LOG);
-  appendFileSync(LOG, `${JSON.stringify(entry)}\n`, { mode: 0o600 });
+  // The line end comes first, so that a line which a power cut left unfinished spoils no other.
+  appendFileSync(LOG, `\n${JSON.stringify(entry)}`, { mode: 0o600 });
 }
 
 function describe(operation: Job["operation"]): string {
@@ -41,7 +42,9 @@ export function readAudit(): Audited[] {
   const all: Audited[] = [];
   const latest = new Map<string, Audited>();
   for (const path of [OLDER_LOG, LOG].filter(existsSync)) {
-    for (const line of readFileSync(path, "utf8").match(/^\{.*\}$/gm) ?? []) {
+    for (const line of readFileSync(path, "utf8")
+      .split("\n")
+      .filter((each) => each.endsWith('"}'))) {
       const entry: Audited = JSON.parse(line);
       if (entry.what) all.push(latest.set(entry.job, entry).get(entry.job) as Audited);
       else Object.assign(latest.get(entry.job) ?? {}, entry);

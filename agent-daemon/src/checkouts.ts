@@ -1,5 +1,14 @@
 /** What passes between the owner's checkout and a workspace. The checkout's files and index never change. */
-import { constants, copyFileSync, createWriteStream, existsSync, mkdirSync, mkdtempSync, rmSync } from "node:fs";
+import {
+  constants,
+  copyFileSync,
+  createWriteStream,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { open } from "node:fs/promises";
 import { dirname, join, resolve } from "node:path";
 import { pipeline } from "node:stream/promises";
@@ -32,9 +41,12 @@ export async function snapshot(checkout: string, mirror: string, seed: string): 
   rmSync(aside.GIT_INDEX_FILE, { force: true });
 }
 
+export const lendable = (checkout: string, files: string[]): string[] =>
+  files.filter((file) => statSync(join(checkout, file), { throwIfNoEntry: false })?.isFile());
+
 /** Copies ignored files into the seed's `files`. */
 export function lendFiles(checkout: string, files: string[], seed: string): void {
-  for (const file of files.filter((name) => existsSync(join(checkout, name)))) {
+  for (const file of lendable(checkout, files)) {
     mkdirSync(dirname(join(seed, "files", file)), { recursive: true });
     copyFileSync(join(checkout, file), join(seed, "files", file));
   }

@@ -84,7 +84,13 @@ export function findRegistries(): Registry[] {
         .find((line) => line.startsWith(`//${host}/`) && line.includes(":_authToken"))
         ?.match(/^(\S+?)\s*=\s*"?([^"]+)/) ?? [];
     const value = typed?.replace(/\$\{(\w+)\}/, (_, variable) => process.env[variable] ?? "");
-    const name = `NPM_TOKEN_${host.replace(/\W/g, "_").toUpperCase()}`;
-    return value ? { host, npmrc: [...npmrc, `${key}=\${${name}}`], secret: { name, value } } : { host, npmrc };
+    return registryOf(host, npmrc, key, value);
   });
+}
+
+export function registryOf(host: string, npmrc: string[], tokenKey?: string, token?: string): Registry {
+  const name = `NPM_TOKEN_${host.replace(/\W/g, "_").toUpperCase()}`;
+  return token
+    ? { host, npmrc: [...npmrc, `${tokenKey}=\${${name}}`], secret: { name, value: token } }
+    : { host, npmrc };
 }

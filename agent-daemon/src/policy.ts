@@ -4,6 +4,7 @@ import { isAbsolute, join, normalize, relative } from "node:path";
 import * as z from "zod";
 import type { Offer, Program } from "../../src/protocol/frames.ts";
 import { MAX_PROGRAMS, type Operation, ProgramName } from "../../src/protocol/jobs.ts";
+import type { Registry } from "./discover.ts";
 import { HOME, inHome, readJson, writeJson } from "./home.ts";
 
 export const POLICY = inHome("policy.json");
@@ -122,6 +123,14 @@ const storedSecrets = (): Record<string, string> => readJson(SECRETS, z.record(z
 
 export const storeSecret = (name: string, value: string): void =>
   writeJson(SECRETS, { ...storedSecrets(), [name]: value });
+
+export function useRegistry(policy: Policy, { host, npmrc, secret }: Registry): void {
+  policy.hosts = [...new Set([...policy.hosts, host])];
+  policy.npmrc = [...new Set([...policy.npmrc, ...npmrc])];
+  if (!secret) return;
+  storeSecret(secret.name, secret.value);
+  policy.secrets[secret.name] = { hosts: [host] };
+}
 
 /** Values are kept apart from the policy, or come from the daemon's environment. */
 export function secretValues({ secrets }: Policy): Record<string, string> {

@@ -1,7 +1,7 @@
 /** Turns the policy into one sandbox's rules. */
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, realpathSync } from "node:fs";
 import { homedir, tmpdir } from "node:os";
-import { join } from "node:path";
+import { delimiter, join } from "node:path";
 import { offers } from "../../src/protocol/frames.ts";
 import { HOME } from "./home.ts";
 import { isWithin, type Policy, secretValues } from "./policy.ts";
@@ -45,8 +45,8 @@ const MANAGER_HOMES = {
   ASDF_DATA_DIR: ".asdf",
   MISE_DATA_DIR: ".local/share/mise",
 };
-const INHERITED =
-  /^(PATH|LANG|LC_\w+|TZ|USER|JAVA_HOME|GOROOT|DEVELOPER_DIR|(PYENV|RBENV)_VERSION|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|GIT_SSL_CAINFO|(CURL|REQUESTS)_CA_BUNDLE|PIP_CERT)$/;
+const INHERITED = /^(LANG|LC_\w+|TZ|USER|JAVA_HOME|GOROOT|DEVELOPER_DIR|(PYENV|RBENV)_VERSION)$/;
+const CERTIFICATES = /^(SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|GIT_SSL_CAINFO|(CURL|REQUESTS)_CA_BUNDLE|PIP_CERT)$/;
 
 export interface Rules {
   isSandboxed: boolean;
@@ -54,7 +54,8 @@ export interface Rules {
   readable: string[];
   writable: string[];
   hosts: string[];
-  ports: number[];
+  /** Ports of this machine, each as the `host:port` that the proxy is asked for. */
+  ports: string[];
   secrets: { name: string; value: string; hosts: string[] }[];
   env: NodeJS.ProcessEnv;
 }
@@ -88,20 +89,31 @@ export function rulesFor(policy: Policy, repositories: string[], isTrusted: bool
     ...TOOLCHAINS.map(inHomeFolder),
     ...managers.map(([, path]) => path),
     "/home/linuxbrew",
+    ...Object.entries(process.env).flatMap(([name, path = ""]) => (CERTIFICATES.test(name) ? path : [])),
     ...(isTrusted ? policy.paths : []),
   ].filter(existsSync);
   const hosts = [...policy.hosts, ...secrets.flatMap((secret) => secret.hosts)];
-  const localPorts = hosts.flatMap((host) => host.match(/^(?:localhost|127\.0\.0\.1):(\d+)$/)?.[1] ?? []).map(Number);
+  const named = hosts.filter((host) => /^(localhost|127\.0\.0\.1):\d+$/.test(host));
+  // The proxy waits for a TLS greeting on a name that has a secret, which a database would never get past.
+  const loopback = secrets.some((secret) => secret.hosts.some((host) => host.startsWith("localhost")))
+    ? "127.0.0.1"
+    : "localhost";
   return {
     isSandboxed: policy.sandbox,
     hidden: hiddenPaths(policy, readable),
     readable,
     writable: [],
     hosts: [...(policy.registries ? REGISTRIES : []), ...(isTrusted ? hosts : [])],
-    ports: isTrusted ? [...policy.ports, ...localPorts] : [],
+    ports: isTrusted ? [...policy.ports.map((port) => `${loopback}:${port}`), ...named] : [],
     secrets,
     env: {
-      ...Object.fromEntries(Object.entries(process.env).filter(([name]) => INHERITED.test(name))),
+      ...Object.fromEntries(
+        Object.entries(process.env).filter(([name]) => INHERITED.test(name) || CERTIFICATES.test(name)),
+      ),
+      // Some managers put links on the PATH, from folders that are hidden.
+      PATH: process.env.PATH?.split(delimiter)
+        .map((folder) => (existsSync(folder) ? realpathSync(folder) : folder))
+        .join(delimiter),
       ...Object.fromEntries(managers.filter(([, path]) => existsSync(path))),
       ...(isTrusted && policy.env),
     },

@@ -106,6 +106,8 @@ export class Sandbox {
   }
 
   #order(order: Order): void {
-    this.#warden.stdin?.write(`${JSON.stringify(order)}\n`);
+    // readline takes these two for line ends.
+    const line = JSON.stringify(order).replaceAll("\u2028", "\\u2028").replaceAll("\u2029", "\\u2029");
+    this.#warden.stdin?.write(`${line}\n`);
   }
 }

@@ -17,22 +17,30 @@ const SHARED_TEMPORARY = ["/tmp/claude", "/private/tmp/claude"];
 const literally = (paths: string[]) => paths.map((path) => ({ path, literal: true as const }));
 const quoted = (word: string): string => `'${word.replaceAll("'", `'\\''`)}'`;
 
-/** Whether some connection matches both `name[:port]` patterns. */
-function overlap(a: string, b: string): boolean {
-  const [[nameA = "", portA], [nameB = "", portB]] = [a.split(":"), b.split(":")];
-  const covers = (wide: string, name: string): boolean =>
-    wide === name || (wide.startsWith("*.") && name.endsWith(wide.slice(1)));
-  return (covers(nameA, nameB) || covers(nameB, nameA)) && (!portA || !portB || portA === portB);
+const nameOf = (host: string): string => host.replace(/:\d+$/, "");
+const covers = (pattern: string, name: string): boolean =>
+  pattern === name || (pattern.startsWith("*.") && name.endsWith(pattern.slice(1)));
+
+/** The library swaps a secret in by name alone, so a name's other ports are closed to HTTPS. */
+function isOtherPort({ protocol, hostname, port }: URL, hosts: string[]): boolean {
+  const named = hosts.filter((host) => covers(nameOf(host), hostname));
+  return (
+    protocol === "https:" &&
+    named.length > 0 &&
+    named.every((host) => host !== nameOf(host) && !host.endsWith(`:${port || 443}`))
+  );
 }
 
 /** The proxy opens TLS only to the hosts that a secret is bound to. */
 function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules): SandboxRuntimeConfig {
-  const allowedDomains = [...hosts, ...ports.map((port) => `localhost:${port}`)];
-  const bound = secrets.flatMap((secret) => secret.hosts);
+  const allowedDomains = [...hosts, ...ports];
+  const bound = secrets.flatMap((secret) => secret.hosts.map(nameOf));
   const own = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getMitmCA()?.trustBundlePath];
   const vendor = dirname(dirname(fileURLToPath(import.meta.resolve("@anthropic-ai/sandbox-runtime"))));
   const tlsTerminate = {
-    excludeDomains: allowedDomains.filter((host) => !bound.some((each) => overlap(host, each))),
+    excludeDomains: allowedDomains
+      .map(nameOf)
+      .filter((name) => !bound.some((each) => covers(each, name) || covers(name, each))),
     extraCaCertPaths: [process.env.NODE_EXTRA_CA_CERTS, process.env.SSL_CERT_FILE].flatMap((path) => path || []),
   };
   return {
@@ -56,13 +64,19 @@ function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules):
       // Test runners talk over sockets of their own. On Linux, those of the machine are hidden by path instead.
       allowAllUnixSockets: process.platform === "linux",
       allowUnixSockets: writable,
-      ...(secrets.length > 0 && { tlsTerminate }),
+      ...(secrets.length > 0 && {
+        tlsTerminate,
+        filterRequest: async ({ url }) =>
+          secrets.some((secret) => isOtherPort(new URL(url), secret.hosts))
+            ? { action: "deny", reason: "a secret is bound to another port of this host" }
+            : { action: "allow" },
+      }),
     },
     credentials: {
       envVars: secrets.map(({ name, hosts }) => ({
         name,
         mode: "mask",
-        injectHosts: hosts.map((host) => host.replace(/:\d+$/, "")),
+        injectHosts: hosts.map(nameOf),
       })),
     },
   };

@@ -1,4 +1,5 @@
 /** One Ticket's folder, and the long-lived sandbox around it. */
+import { once } from "node:events";
 import { mkdirSync, rmSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
@@ -35,6 +36,8 @@ export interface Surroundings {
 
 interface Opened {
   key: string;
+  /** All of the policy that cannot change while it runs. */
+  fixed: string;
   sandbox: Sandbox;
   rules: Rules;
   spellings: string[];
@@ -68,7 +71,10 @@ export class Workspace {
     this.#jobs++;
     try {
       // The guide can be read while the workspace is still being made.
-      await (operation.op === "show" ? fetched : ready);
+      await Promise.race([operation.op === "show" ? fetched : ready, ...(signal ? [once(signal, "abort")] : [])]);
+      // Stopped before the workspace was ready. If no other job waits for that, the set-up script ends too.
+      if (signal?.aborted && this.#jobs === 1) this.close();
+      signal?.throwIfAborted();
       const result =
         operation.op === "show"
           ? await this.#show(operation)
@@ -98,12 +104,20 @@ export class Workspace {
     this.#opened = undefined;
   }
 
-  /** A sandbox with jobs in it takes the new hosts at once, and the rest when it next has none. */
+  /** A sandbox takes new hosts at once. For any other change it is replaced, when it next has no job. */
   policyChanged(): void {
-    this.#isStale = true;
-    if (!this.isBusy || !this.#spec.checkouts.every(({ repository }) => policyFor(this.#around.policy, repository)))
-      this.close();
-    else this.#opened?.sandbox.update({ ...this.#opened.rules, hosts: this.#rules().hosts });
+    if (!this.#opened) return;
+    const { sandbox, rules, fixed } = this.#opened;
+    const now = this.#rules();
+    sandbox.update({ ...rules, hosts: now.hosts });
+    this.#isStale ||= fixed !== this.#fixedPart(now);
+    const isAllowed = this.#spec.checkouts.every(({ repository }) => policyFor(this.#around.policy, repository));
+    if (this.#isStale && !(this.isBusy && isAllowed)) this.close();
+  }
+
+  #fixedPart(rules: Rules): string {
+    const { repositories, npmrc, hidden, mcp, agents } = this.#around.policy;
+    return JSON.stringify([{ ...rules, hosts: [], hidden }, repositories, npmrc, mcp, agents]);
   }
 
   #open(asked: Spec): Opened {
@@ -116,8 +130,11 @@ export class Workspace {
     // What once held a fork's code stays untrusted.
     const spec = { ...asked, trusted: asked.trusted && note?.spec.trusted !== false };
     this.#spec = spec;
+    const isRestart = this.#isStale;
     this.#isStale = false;
     const rules = this.#rules();
+    const names = spec.checkouts.map(({ repository }) => repository);
+    const spellings = spellingsOf(this.#around.policy, names, spec.gitPassword, this.#basic);
     for (const folder of [...rules.writable, ...this.#lent]) mkdirSync(folder, { recursive: true });
     const remember = (fetched: string[]): void => writeJson(notePath, { spec, usedAt: Date.now(), fetched });
     remember(note?.fetched ?? []);
@@ -131,6 +148,7 @@ export class Workspace {
       const { npmrc } = this.#around.policy;
       const plan = {
         clones,
+        isRestart,
         requester: spec.requester,
         ports: rules.ports,
         npmrc: spec.trusted ? npmrc : [],
@@ -144,7 +162,8 @@ export class Workspace {
       key,
       sandbox,
       rules,
-      spellings: spellingsOf(this.#around.policy, spec.gitPassword, this.#basic),
+      spellings,
+      fixed: this.#fixedPart(rules),
       fetched,
       ready,
     };
@@ -173,7 +192,7 @@ export class Workspace {
         needsEdge && !localPort
           ? [...rules.hosts, `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`]
           : rules.hosts,
-      ports: [...new Set(needsEdge && localPort ? [...rules.ports, localPort] : rules.ports)],
+      ports: needsEdge && localPort ? [...rules.ports, `127.0.0.1:${localPort}`] : rules.ports,
       env: { ...rules.env, ...configVariables(this.#credential) },
     };
   }
@@ -224,8 +243,8 @@ export class Workspace {
       if (fromCheckout && this.#around.pairing.kind !== "personal" && !isLocal)
         throw new Error("Only a personal machine lends its checkout.");
       if (fromCheckout && trusted) await snapshot(this.#checkout(repository), mirror, seed);
-      if (files && trusted) lendFiles(this.#checkout(repository), files, seed);
     }
+    if (files?.length && trusted) lendFiles(this.#checkout(repository), files, seed);
     return { ...checkout, mirror, origin, seed, setup };
   }
 

@@ -74,7 +74,12 @@ test("allow edits the policy, and refuses what is wrong or unsafe", async () => 
   await frontdesk(["allow", "host", "https://Git.Example.com/path", "old.example.com"]);
   await frontdesk(["allow", "host", "old.example.com", "--remove"]);
   await frontdesk(["allow", "secret", "API_KEY", "api.example.com"], "a-value\n");
+  await frontdesk(["allow", "registry", "https://npm.acme.example/team", "@team"], "team-token");
   const before = policy();
+  expect(before.npmrc.slice(-2)).toEqual([
+    "@team:registry=https://npm.acme.example/team/",
+    expect.stringMatching(/^..npm.acme.example.team.:_authToken=\$/),
+  ]);
   expect([before.hosts, before.secrets.API_KEY]).toEqual([
     ["npm.acme.example", "git.example.com"],
     { hosts: ["api.example.com"] },

@@ -20,7 +20,8 @@ beforeAll(async () => {
     list.push(request.headers.authorization);
     response.end(request.url === "/echo" ? request.headers.authorization : "fine");
   };
-  [bound, other] = await Promise.all([serveTls(record(seen.bound)), serveTls(record(seen.other))]);
+  bound = await serveTls(record(seen.bound));
+  other = await serveTls(record(seen.other), bound);
   unlisted = await serve((_, response) => response.end(`reached ${++seen.unlisted}`));
   cloud = await startCloud({
     start: false,
@@ -109,7 +110,7 @@ describe("the network", () => {
     if (onLinux) expect((await cloud.perform(`curl -sf ${unlisted.url}`)).status).toBe("failed");
     expect(seen.unlisted).toBe(0);
     await cloud.changePolicy(() => cloud.cli(["allow", "port", port]));
-    expect((await cloud.perform(`curl -sf ${unlisted.url}`)).output).toBe("reached 1");
+    expect((await cloud.perform(`curl -sf ${unlisted.url}`)).output).toContain("reached 1");
   });
 
   test("has no socket of the machine, even in a folder that it may read", async () => {

@@ -34,6 +34,16 @@ describe("a command", () => {
     expect((await read({ find: "123456" })).output).toBe("123456: 123456");
   });
 
+  test("may hold a line separator, and the log shows it", async () => {
+    expect((await cloud.perform("echo '}\u2028hidden'")).output).toBe("}\u2028hidden\n");
+    expect(cloud.cli(["log", "--last", "1"]).stdout).toContain(String.raw`(ok): $ echo '}\u{2028}hidden'`);
+  });
+
+  test("that finds a loopback port closed is told what the owner could allow", async () => {
+    const { output, allow } = await cloud.perform("echo 'connect ECONNREFUSED 127.0.0.1:55439'; false");
+    expect([output, allow]).toEqual([expect.stringContaining("frontdesk allow port 55439"), []]);
+  });
+
   test("fails when a signal ends it", async () => {
     expect(await cloud.perform("kill -TERM $$")).toMatchObject({ status: "failed", output: "\n[ended by SIGTERM]" });
   });

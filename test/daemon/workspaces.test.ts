@@ -2,6 +2,7 @@ import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { afterEach, expect, test } from "vitest";
 import { startCloud } from "../stand-ins/cloud.ts";
+import { isRunning, sleeper } from "../support/processes.ts";
 import { until } from "../support/until.ts";
 import { git, makeRepository } from "../support/world.ts";
 
@@ -23,19 +24,44 @@ test("a workspace can start from uncommitted changes, and leaves the checkout as
   expect((await cloud.perform("cat kept", { ticket: "T2" })).output).toBe("old\n");
 });
 
-test("the set-up script runs once, lent files are never committed, and their secrets are not shown", async () => {
+test("the set-up script runs until it succeeds, lent files are never committed, and their secrets are not shown", async () => {
   cloud = await startCloud({
     policy: ({ checkout }) => ({
-      repositories: { local: { checkout, setup: "echo set >> ../set-up; echo broke; false", files: [".env"] } },
+      repositories: {
+        local: { checkout, setup: "echo set >> ../set-up; echo broke; test -e ../mended", files: [".env"] },
+      },
     }),
   });
-  writeFileSync(join(cloud.checkout, ".env"), "API_KEY=abcdef123456\nMODE=development\n");
-  expect((await cloud.perform("cat .env")).output).toMatch(
-    /set-up script for local failed:\nbroke.*API_KEY=\[secret\]\nMODE=development/s,
-  );
-  cloud.send({ type: "halt", ticket: "T1" });
-  expect((await cloud.perform("cat ../set-up; touch work")).output).toBe("set\n");
+  writeFileSync(join(cloud.checkout, ".env"), "API_KEY=abcdef123456\nDB=postgres://postgres:postgres@db\n");
+  const { output } = await cloud.perform("cat .env; touch ../mended work");
+  expect(output).toMatch(/set-up script for local failed:\nbroke.*API_KEY=\[secret\]\nDB=postgres:/s);
+  for (const _ of ["again, as it failed", "no more"]) {
+    cloud.send({ type: "halt", ticket: "T1" });
+    expect((await cloud.perform("cat ../set-up")).output).toBe("set\nset\n");
+  }
   expect(git(cloud.checkout, "ls-tree", "--name-only", (await push()).commit)).toBe("README.md\nwork");
+});
+
+test("stopping a job ends the set-up script that it waits for", async () => {
+  const setup = sleeper();
+  cloud = await startCloud({ policy: ({ checkout }) => ({ repositories: { local: { checkout, setup } } }) });
+  const waiting = cloud.perform("true");
+  await until(() => isRunning(setup));
+  cloud.send({ type: "stop", job: waiting.job.id });
+  expect((await waiting).status).toBe("stopped");
+  await until(() => !isRunning(setup));
+});
+
+test("a new host leaves a sandbox running; another change replaces it, and the model is told", async () => {
+  cloud = await startCloud();
+  await cloud.perform("echo $PPID > ../runner");
+  await cloud.changePolicy(() => cloud.setPolicy({ hosts: ["a.example"] }));
+  expect(await cloud.perform("test $PPID = $(cat ../runner)")).toMatchObject({ status: "ok", output: "" });
+  writeFileSync(join(cloud.checkout, "late"), "lent later");
+  await cloud.changePolicy(() =>
+    cloud.setPolicy({ repositories: { local: { checkout: cloud.checkout, files: ["late"] } } }),
+  );
+  expect((await cloud.perform("cat late")).output).toMatch(/policy changed.*lent later$/s);
 });
 
 test("a commit that the owner adds to the delivered branch survives", async () => {
@@ -88,14 +114,23 @@ test("old workspaces go, but never one with work that is nowhere else", async ()
     T3: "echo more >> README.md; git stash -q",
     T4: "touch ../beside",
     T5: "touch delivered",
-    T6: "true",
+    T7: "git checkout -q --detach; git commit --allow-empty -qm Tagged; git tag mine; git checkout -q -",
+    T8: "git worktree add -q --detach ~/tree; touch ~/tree/file",
+    T9: "true",
   };
   await Promise.all(Object.entries(work).map(([ticket, command]) => cloud.perform(command, { ticket })));
   await push({ ticket: "T5" });
   await cloud.kill();
   await cloud.start();
-  await until(() => !existsSync(cloud.work("T6")));
-  expect(Object.keys(work).filter((ticket) => existsSync(cloud.work(ticket)))).toEqual(["T1", "T2", "T3", "T4"]);
+  await until(() => !existsSync(cloud.work("T9")));
+  expect(Object.keys(work).filter((ticket) => existsSync(cloud.work(ticket)))).toEqual([
+    "T1",
+    "T2",
+    "T3",
+    "T4",
+    "T7",
+    "T8",
+  ]);
 });
 
 test("with no sandbox nothing runs, and the answer says what to install", async () => {

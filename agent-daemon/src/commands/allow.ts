@@ -4,8 +4,17 @@ import { createInterface } from "node:readline/promises";
 import { Writable } from "node:stream";
 import { text } from "node:stream/consumers";
 import { parseArgs } from "node:util";
-import { describeCheckout } from "../discover.ts";
-import { POLICY, type Policy, type RepositoryPolicy, readPolicy, storeSecret, writePolicy } from "../policy.ts";
+import { lendable } from "../checkouts.ts";
+import { describeCheckout, registryOf } from "../discover.ts";
+import {
+  POLICY,
+  type Policy,
+  type RepositoryPolicy,
+  readPolicy,
+  storeSecret,
+  useRegistry,
+  writePolicy,
+} from "../policy.ts";
 
 const USAGE = `Usage: frontdesk allow WHAT ... [--remove]
 
@@ -16,6 +25,7 @@ const USAGE = `Usage: frontdesk allow WHAT ... [--remove]
   port PORT                            a port of this machine, such as a database's
   path PATH                            a file or folder, read-only
   secret NAME HOST...                  usable with those hosts, and never seen; the value is read from stdin
+  registry URL [@SCOPE]                a private npm registry; its token is read from stdin
   mcp NAME -- COMMAND...               an MCP server on stdio, started inside a Ticket's sandbox
   agent NAME -- COMMAND...             a coding agent that speaks ACP, likewise
   label LABEL                          lets people ask for this kind of machine`;
@@ -73,6 +83,8 @@ const CHANGES: Record<string, Change> = {
     const entry = entryOf(policy, name);
     if (!file) throw new Error(USAGE);
     if (!entry.checkout) throw new Error("Name the checkout first: frontdesk allow repo FOLDER");
+    if (isOn && lendable(entry.checkout, [file]).length === 0)
+      throw new Error(`${file} is not a file in ${entry.checkout}.`);
     entry.files = toggled(entry.files ?? [], file, isOn);
   },
   host(policy, host, _, isOn) {
@@ -86,6 +98,13 @@ const CHANGES: Record<string, Change> = {
   },
   label(policy, label, _, isOn) {
     policy.labels = toggled(policy.labels, label, isOn);
+  },
+  async registry(policy, url, [scope], isOn) {
+    if (!isOn) throw new Error(`Remove its host, secret and npmrc lines in ${POLICY}.`);
+    if (!URL.canParse(url) || !url.startsWith("https://") || !/^(@[\w.-]+)?$/.test(scope ?? "")) throw new Error(USAGE);
+    const { host, pathname } = new URL(url.replace(/\/?$/, "/"));
+    const line = `${scope ? `${scope}:` : ""}registry=https://${host}${pathname}`;
+    useRegistry(policy, registryOf(host, [line], `//${host}${pathname}:_authToken`, await readSecret("its token")));
   },
   async secret(policy, name, hosts, isOn) {
     if (isOn && hosts.length === 0) throw new Error(USAGE);

@@ -6,7 +6,7 @@ import { liveStatus } from "../status.ts";
 
 /** Commands and names come from the cloud, and must not drive the terminal or pass for another entry. */
 const harmless = (text: string): string =>
-  text.replace(/[\p{Cc}\p{Cf}]/gu, (character) =>
+  text.replace(/[\p{Cc}\p{Cf}\p{Zl}\p{Zp}]/gu, (character) =>
     character === "\n" ? "\n    " : `\\u{${character.codePointAt(0)?.toString(16)}}`,
   );
 

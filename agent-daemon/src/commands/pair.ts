@@ -6,7 +6,7 @@ import { Paired, type PairRequest } from "../../../src/protocol/frames.ts";
 import { findCheckouts, findRegistries } from "../discover.ts";
 import { inHome, PAIRING, readPairing, requirePairing, writeJson } from "../home.ts";
 import { callJson, loopbackPort } from "../net.ts";
-import { POLICY, readPolicy, storeSecret, writePolicy } from "../policy.ts";
+import { POLICY, readPolicy, useRegistry, writePolicy } from "../policy.ts";
 import { trySandbox } from "./doctor.ts";
 
 export function originOf(typed: string): string {
@@ -45,16 +45,9 @@ async function proposePolicy(yes: boolean): Promise<void> {
         `  Commands could read what is in ${file}, so it is left out. To lend it: frontdesk allow file ${repository} ${file}`,
       );
   }
-  for (const { host, npmrc, secret } of findRegistries()) {
-    if (
-      !(await agrees(`Use the registry ${host}${secret ? ", with your token, which commands cannot see" : ""}?`, yes))
-    )
-      continue;
-    policy.hosts = [...new Set([...policy.hosts, host])];
-    policy.npmrc = [...new Set([...policy.npmrc, ...npmrc])];
-    if (!secret) continue;
-    storeSecret(secret.name, secret.value);
-    policy.secrets[secret.name] = { hosts: [host] };
+  for (const registry of findRegistries()) {
+    const how = registry.secret ? ", with your token, which commands cannot see" : "";
+    if (await agrees(`Use the registry ${registry.host}${how}?`, yes)) useRegistry(policy, registry);
   }
   writePolicy(policy);
   console.log(`The policy is in ${POLICY}.`);

@@ -59,16 +59,18 @@ async function create({ mirror, origin, seed, branch, start }: Clone, folder: st
     pushed || (fromOwner || start ? "FETCH_HEAD" : BASE),
   );
   if (fromOwner) await git(partial, "apply", "--allow-empty", "--whitespace=nowarn", join(seed, "changes.patch"));
-  if (existsSync(join(seed, "files"))) {
-    cpSync(join(seed, "files"), partial, { recursive: true });
-    const names = readdirSync(join(seed, "files"), { recursive: true, withFileTypes: true }).filter((entry) =>
-      entry.isFile(),
-    );
-    const lent = names.map(({ parentPath, name }) => join(parentPath, name).slice(join(seed, "files").length));
-    appendFileSync(join(partial, ".git/info/exclude"), `${lent.join("\n")}\n`);
-  }
   mkdirSync(dirname(folder), { recursive: true });
   renameSync(partial, folder);
+}
+
+/** The owner's ignored files, which stay out of commits whatever the repository ignores. */
+function takeFiles(files: string, folder: string): void {
+  for (const entry of existsSync(files) ? readdirSync(files, { recursive: true, withFileTypes: true }) : []) {
+    const name = join(entry.parentPath, entry.name).slice(files.length);
+    if (!entry.isFile() || existsSync(join(folder, name))) continue;
+    cpSync(join(files, name), join(folder, name));
+    appendFileSync(join(folder, ".git/info/exclude"), `${name}\n`);
+  }
 }
 
 /** A Ticket that resumes after its pull request is over gets a new branch, from today's base. */
@@ -85,6 +87,7 @@ async function follow({ branch }: Clone, folder: string): Promise<void> {
 export async function ensureClone(clone: Clone, requester: string, isOneOfSeveral: boolean): Promise<string> {
   const folder = join(WORK, isOneOfSeveral ? clone.repository : (clone.repository.split("/").pop() as string));
   await (existsSync(folder) ? follow : create)(clone, folder);
+  takeFiles(join(clone.seed, "files"), folder);
   clones.set(clone.repository, { ...clone, folder, requester });
   return folder;
 }
@@ -102,14 +105,29 @@ export async function unpublished(repository: string, ...refs: string[]): Promis
   return ok(lists.flatMap((list) => list.split("\n").filter(Boolean).slice(0, MAX_LISTED)).join("\n"));
 }
 
-export async function spare(): Promise<Outcome> {
-  const lists = await Promise.all(
-    [...clones.keys()].map((name) => unpublished(name, "--branches", "--glob=refs/stas[h]")),
+/** Also what is only in a tag, a stash, another branch or another work tree. */
+async function onlyHere({ repository, folder, mirror }: Clone & { folder: string }): Promise<string> {
+  const origins = (await git(mirror, "for-each-ref", "--format=%(refname)", "refs/tags")).split("\n");
+  const tags = (await git(folder, "for-each-ref", "--format=%(refname)", "refs/tags")).split("\n");
+  const { output } = await unpublished(
+    repository,
+    "--exclude=refs/tags/*",
+    "--all",
+    ...tags.filter((tag) => tag && !origins.includes(tag)),
   );
+  const [, ...others] = (await git(folder, "worktree", "list", "--porcelain")).match(/(?<=^worktree ).*/gm) ?? [];
+  return [
+    output,
+    ...(await Promise.all(others.filter(existsSync).map((tree) => git(tree, "status", "--porcelain")))),
+  ].join("");
+}
+
+export async function spare(): Promise<Outcome> {
+  const lists = await Promise.all([...clones.values()].map(onlyHere));
   const strays = readdirSync(WORK).filter(
     (name) => ![...clones.values()].some(({ folder }) => `${folder}/`.startsWith(`${join(WORK, name)}/`)),
   );
-  const found = [...lists.map(({ output }) => output), ...strays].join("");
+  const found = [...lists, ...strays].join("");
   // Some package caches are read-only, and could not be deleted.
   if (!found) await exec(BOX, "chmod", ["-R", "u+w", "."]);
   return ok(found);

@@ -15,8 +15,10 @@ export interface Clone extends Checkout {
 export interface Plan {
   clones: Clone[];
   requester: string;
+  /** The last sandbox was closed for a change of policy. */
+  isRestart: boolean;
   /** Ports of the machine that are joined to the sandbox's own loopback. */
-  ports: number[];
+  ports: string[];
   npmrc: string[];
   /** A package cache that the repository's Tickets share. */
   cache?: string;

@@ -3,9 +3,9 @@ import { once } from "node:events";
 import { request } from "node:http";
 import { createServer, type Socket } from "node:net";
 
-function tunnel(client: Socket, port: number, proxy: URL): void {
+function tunnel(client: Socket, host: string, proxy: URL): void {
   const credential = Buffer.from(decodeURIComponent(`${proxy.username}:${proxy.password}`)).toString("base64");
-  const headers = { host: `localhost:${port}`, "proxy-authorization": `Basic ${credential}` };
+  const headers = { host, "proxy-authorization": `Basic ${credential}` };
   client.on("error", () => {});
   request({ host: "127.0.0.1", port: proxy.port, method: "CONNECT", path: headers.host, headers })
     .on("error", () => client.destroy())
@@ -19,13 +19,11 @@ function tunnel(client: Socket, port: number, proxy: URL): void {
     .end();
 }
 
-export async function joinPorts(ports: number[]): Promise<void> {
+export async function joinPorts(ports: string[]): Promise<void> {
   const { HTTP_PROXY, SANDBOX_RUNTIME } = process.env;
   if (process.platform !== "linux" || !SANDBOX_RUNTIME || !HTTP_PROXY) return;
-  const listen = (port: number): Promise<unknown> =>
-    once(
-      createServer({ noDelay: true }, (client) => tunnel(client, port, new URL(HTTP_PROXY))).listen(port, "127.0.0.1"),
-      "listening",
-    );
-  await Promise.all(ports.map(listen));
+  for (const [port, host] of new Map(ports.map((each) => [Number(each.split(":")[1]), each]))) {
+    const server = createServer({ noDelay: true }, (client) => tunnel(client, host, new URL(HTTP_PROXY)));
+    await once(server.listen(port, "127.0.0.1"), "listening");
+  }
 }

@@ -43,6 +43,8 @@ function furnish({ npmrc, cache = join(OWN_HOME, ".cache") }: Plan): void {
     GOMODCACHE: join(cache, "go"),
     NO_PROXY: "localhost,127.0.0.1,::1",
     no_proxy: "localhost,127.0.0.1,::1",
+    // An npmrc of the system that names certificates would shut out the proxy's.
+    ...(environment.SANDBOX_RUNTIME && environment.SSL_CERT_FILE && { npm_config_cafile: environment.SSL_CERT_FILE }),
     CI: "1",
     TERM: "dumb",
     GIT_TERMINAL_PROMPT: "0",
@@ -51,6 +53,8 @@ function furnish({ npmrc, cache = join(OWN_HOME, ".cache") }: Plan): void {
 }
 
 export async function prepare(plan: Plan): Promise<Outcome> {
+  if (plan.isRestart)
+    remarks += "[The machine's policy changed, so the sandbox is new: earlier processes and /tmp are gone.]\n";
   furnish(plan);
   await joinPorts(plan.ports);
   const folders: string[] = [];
@@ -60,9 +64,8 @@ export async function prepare(plan: Plan): Promise<Outcome> {
     const done = join(BOX, `setup-${index}.done`);
     if (!clone.setup || existsSync(done)) continue;
     const { status, output } = await run("setup", clone.setup, SETUP_TIMEOUT_MS, folder);
-    if (status !== "ok")
-      remarks += `[The machine's set-up script for ${clone.repository} failed:\n${output.slice(-2000)}]\n`;
-    writeFileSync(done, "");
+    if (status === "ok") writeFileSync(done, "");
+    else remarks += `[The machine's set-up script for ${clone.repository} failed:\n${output.slice(-2000)}]\n`;
   }
   process.chdir(folders.length === 1 ? (folders[0] as string) : WORK);
   return ok();
