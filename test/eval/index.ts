@@ -6,6 +6,7 @@ import { bundle } from "../../src/local/runtime.ts";
 import { CASES, runCase } from "./cases.ts";
 import { modelIn } from "./recorder.ts";
 import { lineFor, summarise } from "./report.ts";
+import { interruption } from "./watch.ts";
 
 const USAGE = "Usage: npm run eval -- [PATTERN…] [--limit N] [--jobs N] [--steps N] [--out DIR] [--list]";
 /** After this many broken cases the rest would only break the same way. */
@@ -44,6 +45,7 @@ async function main() {
   const model = modelIn(process.env);
   bundle();
   console.log(`Cases: ${cases.length}, ${jobs} at once, against ${model.url.origin} (${model.provider}).`);
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interruption.abort());
   const start = Date.now();
   const results = [];
   const broken = () => results.filter((result) => result.broken).length;
@@ -51,6 +53,7 @@ async function main() {
   async function work() {
     for (const each of waiting) {
       const result = await runCase(each, model, { steps });
+      if (interruption.signal.aborted) return;
       results.push(result);
       console.log(lineFor(result));
       if (out) save(out, result);
@@ -62,7 +65,8 @@ async function main() {
   const names = new Set(results.flatMap(({ exchanges }) => exchanges.map(({ request }) => request.model)));
   console.table(summarise(results));
   console.log(`Models: ${[...names].join(", ")}. The run took ${Math.round((Date.now() - start) / 1000)} s.`);
-  if (broken() > 0) throw new Error(`Broken cases: ${broken()}. Not run: ${cases.length - results.length}.`);
+  if (broken() > 0 || results.length < cases.length)
+    throw new Error(`Broken cases: ${broken()}. Not run: ${cases.length - results.length}.`);
 }
 
 await main().catch((error) => {
