@@ -5,12 +5,17 @@ import { appOf, type Env, routerOf } from "../src/app.ts";
 import type { Briefing } from "../src/core/briefing.ts";
 import { log } from "../src/log.ts";
 import type { JobResult } from "../src/protocol/jobs.ts";
+import type { Session } from "../src/worker/context.ts";
 import { endJob, jobNumber } from "../src/worker/jobs.ts";
 import { Loop } from "../src/worker/loop.ts";
 import { Store } from "../src/worker/store.ts";
 import { Alarm } from "./alarm.ts";
 
 const UNREADY_RETRY_MS = 15_000;
+const LINGER_MS = 1000;
+/** These keep one alarm well inside its limits of calls and time. */
+const MAX_PASSES = 12;
+const RENEW_ALARM_MS = 60_000;
 const MAX_TRANSCRIPT_PAGE = 200;
 const MAX_PUSHES = 20;
 
@@ -19,16 +24,24 @@ export class WorkerSession extends DurableObject<Env> {
   readonly #alarm = new Alarm(this.ctx.storage);
   readonly #store = new Store(this.ctx.storage);
   readonly #loop = new Loop();
+  /** Tells the alarm that is running. */
+  #news: (() => void) | undefined;
 
   brief(briefing: Briefing): void {
     this.#store.brief(briefing);
     if (this.#store.briefing.ticket.generation !== this.#store.state.generation) this.#loop.abort();
-    this.#alarm.ringBy(Date.now());
+    this.#wake();
   }
 
   jobEnded(job: string, result: JobResult): void {
     endJob(this.#store, jobNumber(job), result);
-    this.#alarm.ringBy(Date.now());
+    this.#wake();
+  }
+
+  /** An alarm that is running is tried again if the object dies, so it needs no successor yet. */
+  #wake(): void {
+    if (this.#news) this.#news();
+    else this.#alarm.ringBy(Date.now());
   }
 
   transcript(from: number): Message[] {
@@ -57,7 +70,7 @@ export class WorkerSession extends DurableObject<Env> {
     // An alarm that throws is given up after two minutes, and bad settings can last longer.
     const app = await appOf(this.env).catch((error) => log("worker.unready", { ticket: this.ctx.id.name }, error));
     if (!app) return this.#alarm.ringBy(Date.now() + UNREADY_RETRY_MS);
-    const next = await this.#loop.advance({
+    const session: Session = {
       ...app,
       model: app.settings.MODEL_CONCURRENCY
         ? inSlots(app.model, () => routerOf(this.env).takeSlot("worker"))
@@ -67,7 +80,29 @@ export class WorkerSession extends DurableObject<Env> {
       internet: this.env.INTERNET ?? globalThis,
       contextTokens: app.settings.CONTEXT_TOKENS,
       machine: (id) => this.env.MACHINE.getByName(id),
-    });
+    };
+    const end = Date.now() + RENEW_ALARM_MS;
+    let next = 0;
+    for (let pass = 0; pass < MAX_PASSES && next <= Date.now() && Date.now() < end; pass++)
+      next = await this.#pass(session);
     this.#alarm.ringBy(next);
+  }
+
+  /** Most jobs end in moments, and waiting here for that is quicker than another alarm. Resolves to when to go on. */
+  async #pass(session: Session): Promise<number> {
+    const news = Promise.withResolvers<void>();
+    let hasNews = false;
+    this.#news = () => {
+      hasNews = true;
+      news.resolve();
+    };
+    const next = await this.#loop.advance(session);
+    if (next > Date.now() && this.#store.openJobs.some(({ result, machineId }) => machineId && !result)) {
+      const timer = setTimeout(news.resolve, LINGER_MS);
+      await news.promise;
+      clearTimeout(timer);
+    }
+    this.#news = undefined;
+    return hasNews ? 0 : next;
   }
 }
