@@ -4,6 +4,8 @@ import { ModelError, type Prompt } from "../src/agent/types.ts";
 import { type App, adopt, appOf, type CoreReply, type Env, settingsRevision } from "../src/app.ts";
 import { CALL_TIMEOUT_MS } from "../src/channels/channel.ts";
 import { takeIn } from "../src/channels/intake.ts";
+import { dropOldFiles } from "../src/channels/mail/files.ts";
+import { pollFeeds } from "../src/channels/mail/receive.ts";
 import { type Books, Refusal } from "../src/core/books.ts";
 import { briefing } from "../src/core/briefing.ts";
 import { type Due, due } from "../src/core/due.ts";
@@ -111,6 +113,14 @@ export class Router extends DurableObject<Env> {
   /** From cron. */
   async sweep(): Promise<void> {
     await this.wake();
+    await Promise.all([
+      pollFeeds(this.#core, this.env.INTERNET ?? globalThis),
+      dropOldFiles(this.env.DB),
+      this.#catchUp(),
+    ]);
+  }
+
+  async #catchUp(): Promise<void> {
     const { kv } = this.ctx.storage;
     const now = Date.now();
     const since = kv.get<number>("caughtUp");
@@ -199,7 +209,15 @@ export class Router extends DurableObject<Env> {
         this.#reserved -= charge;
       }
     };
-    const host = { db: env.DB, read: this.#keeper.read.bind(this.#keeper), core: this.#core, model, forge, withBudget };
+    const host = {
+      db: env.DB,
+      read: this.#keeper.read.bind(this.#keeper),
+      core: this.#core,
+      model,
+      forge,
+      withBudget,
+      internet: env.INTERNET ?? globalThis,
+    };
     for (const turn of hasModel ? this.#dispatcher.start(host, undecided) : [])
       this.ctx.waitUntil(turn.then(() => this.#pump()));
   }

@@ -22,6 +22,7 @@ export interface Env {
   SESSION: DurableObjectNamespace<WorkerSession>;
   MACHINE: DurableObjectNamespace<Machine>;
   AI?: Ai;
+  EMAIL?: SendEmail;
   /** Bound where `fetch` itself could reach private networks, which on Cloudflare it cannot. */
   INTERNET?: Fetcher;
 }
@@ -65,13 +66,13 @@ async function answerOf(env: Env, reply: CoreReply): Promise<never> {
 
 function build(env: Env, values: Values): App {
   const settings = ownSettings.parse(values);
-  const channels = new Map(Object.entries(CHANNELS).map(([name, { create }]) => [name, create(values)]));
+  const channels = new Map(Object.entries(CHANNELS).map(([name, { create }]) => [name, create(values, env)]));
   conceal(secretsAmong(values));
   return {
     env,
     values,
     settings,
-    policy: policyOf(settings),
+    policy: policyOf(settings, values),
     core: async (name, request) => answerOf(env, (await routerOf(env).request(name, request)) as CoreReply),
     configure: async (changes) => answerOf(env, (await routerOf(env).configure(changes)) as CoreReply),
     model: createModel(values, env.AI),

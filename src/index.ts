@@ -1,4 +1,5 @@
 import { appOf, type Env, routerOf } from "./app.ts";
+import { receiveMail } from "./channels/mail/receive.ts";
 import { http } from "./http/index.ts";
 import { log } from "./log.ts";
 import { send } from "./outbox/send.ts";
@@ -9,6 +10,8 @@ export { WorkerSession } from "../durable-objects/worker-session.ts";
 
 export default {
   fetch: http.fetch,
+
+  email: async (message, env): Promise<void> => receiveMail(await appOf(env), message),
 
   /** The batch is acknowledged at once, so that a slow service holds up no other. The ledger queues again what fails. */
   async queue({ messages }, env, ctx): Promise<void> {

@@ -78,7 +78,7 @@ export const ENVIRONMENT_ONLY = ["ADMIN_TOKEN", "FRONTDESK_SECRET", "PREVIOUS_FR
 
 /** Names that may be shown, so that a new setting is a secret until it is listed here. */
 const PLAIN =
-  /^(ADMINS|MEMBERS|OPEN_WORKSPACES|MAX_STEPS|CONTEXT_TOKENS|MODEL_(PRICES|CONCURRENCY))$|_((API|BASE|SERVER)_URL|ID|SLUG|ISSUER|MODEL|PROVIDER|PUBLIC_KEY|BUDGET|SECONDS|OUTPUT_TOKENS|REPOSITORY|REPOSITORIES)$/;
+  /^(ADMINS|MEMBERS|MAIL_ADDRESS|OPEN_WORKSPACES|MAX_STEPS|CONTEXT_TOKENS|MODEL_(PRICES|CONCURRENCY))$|_((API|BASE|SERVER)_URL|ID|SLUG|ISSUER|MODEL|PROVIDER|PUBLIC_KEY|BUDGET|SECONDS|OUTPUT_TOKENS|REPOSITORY|REPOSITORIES)$/;
 
 export const isSecret = (name: string): boolean => !PLAIN.test(name);
 
@@ -124,13 +124,14 @@ export function combine(environment: Values, stored: Values): { values: Values; 
   return { values, setAside };
 }
 
-export const policyOf = (settings: Settings): Policy => ({
+export const policyOf = (settings: Settings, values: Values): Policy => ({
   admins: settings.ADMINS,
   members: settings.MEMBERS,
   openWorkspaces: settings.OPEN_WORKSPACES,
   teamRepositories: settings.TEAM_REPOSITORIES,
   hasLocalRepository: settings.LOCAL_REPOSITORY !== undefined,
   onDemandRepository: settings.ON_DEMAND_REPOSITORY,
+  mailAddress: values.MAIL_ADDRESS?.toLowerCase(),
   ticketBudget: Math.round(settings.TICKET_BUDGET * DOLLAR),
   dailyBudget: Math.round(settings.DAILY_BUDGET * DOLLAR),
   maxSteps: settings.MAX_STEPS,

@@ -58,4 +58,10 @@ export interface Channel {
 /** A channel's settings by name. A channel whose settings are absent is off. */
 export type ChannelSettings = Readonly<Record<string, string | undefined>>;
 
+/** What a channel may need of the platform. */
+export interface Bindings {
+  DB: D1Database;
+  EMAIL?: SendEmail;
+}
+
 export const CALL_TIMEOUT_MS = 8000;

@@ -1,15 +1,16 @@
 import type * as z from "zod";
-import type { Channel, ChannelSettings } from "./channel.ts";
+import type { Bindings, Channel, ChannelSettings } from "./channel.ts";
 import { chat } from "./chat/index.ts";
 import { discord, discordSettings, registerDiscord } from "./discord/index.ts";
 import { feishu, feishuSettings } from "./feishu/index.ts";
 import { github, githubSettings } from "./github/index.ts";
+import { mail, mailSettings } from "./mail/index.ts";
 import { slack, slackSettings } from "./slack/index.ts";
 import { registerTelegram, telegram, telegramSettings } from "./telegram/index.ts";
 
 interface Kind {
   /** Undefined when it is not set up. */
-  create(settings: ChannelSettings): Channel | undefined;
+  create(settings: ChannelSettings, bindings: Bindings): Channel | undefined;
   settings?: z.ZodObject;
   /** Tells the service where to deliver, if its API allows that. Safe to repeat. */
   register?(settings: ChannelSettings, origin: string): Promise<void>;
@@ -20,6 +21,7 @@ export const CHANNELS: Record<string, Kind> = {
   discord: { create: discord, settings: discordSettings, register: registerDiscord },
   feishu: { create: feishu, settings: feishuSettings },
   github: { create: github, settings: githubSettings },
+  mail: { create: mail, settings: mailSettings },
   slack: { create: slack, settings: slackSettings },
   telegram: { create: telegram, settings: telegramSettings, register: registerTelegram },
 };

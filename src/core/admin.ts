@@ -1,6 +1,7 @@
 /** What an admin can change, from chat or through the API. */
 import { type Books, refuse } from "./books.ts";
 import { revoke } from "./machines.ts";
+import { isCorrespondence } from "./mail/drafts.ts";
 import { ensurePerson, isAdmin, roleOf } from "./people.ts";
 import { allMachines, NO_MACHINE, place } from "./placement.ts";
 import type { Person, Source } from "./records.ts";
@@ -35,6 +36,7 @@ export function policyChanged(books: Books): void {
 export type SourceOptions = Partial<Pick<Source, "mode" | "team" | "bots" | "repository">>;
 
 export function setSource(books: Books, { source: id, ...options }: SourceOptions & { source: string }): Source {
+  if (options.team && isCorrespondence(id)) refuse("Mail with an outsider cannot be the team's.");
   const source = books.put("sources", { ...(books.get("sources", id) ?? newSource(id)), ...options });
   recheckAll(books);
   return source;

@@ -17,6 +17,7 @@ export interface Policy {
   hasLocalRepository: boolean;
   /** Where a machine can be started on demand. */
   onDemandRepository: string | undefined;
+  mailAddress: string | undefined;
   ticketBudget: number;
   dailyBudget: number;
   maxSteps: number;

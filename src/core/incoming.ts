@@ -1,4 +1,5 @@
 /** What a channel makes of an event from outside, before the ledger knows of it. */
+import type { Letter } from "./mail/records.ts";
 
 /**
  * Who can read a source, as far as its service tells. `guest` is also the answer when it cannot tell: an admin can
@@ -81,6 +82,7 @@ export interface Incoming {
   address: Address;
   url?: string;
   attachments?: Attachment[];
+  letter?: Letter;
   pull?: Pull;
   /** The branch of the source repository that the event is about. Never a fork's. */
   branch?: string;

@@ -2,6 +2,7 @@
 import { audienceAt, widened } from "./audience.ts";
 import { type Books, refuse } from "./books.ts";
 import { notify, pendingEffects } from "./effects.ts";
+import { tellUnsent, unapproved } from "./mail/drafts.ts";
 import { lapse } from "./mandate.ts";
 import { githubAccounts } from "./people.ts";
 import { adoptPull } from "./pulls.ts";
@@ -52,7 +53,7 @@ function objection(books: Books, effect: Effect): string | undefined {
 export function lease(books: Books, { effect: id }: { effect: string }): Lease | null {
   const effect = laneHeads(books).find((head) => head.id === id);
   if (!effect || effect.dueAt > books.now) return null;
-  const reason = objection(books, effect);
+  const reason = unapproved(books, effect) ?? objection(books, effect);
   if (reason) {
     giveUp(books, effect, reason);
     return null;
@@ -124,6 +125,7 @@ function giveUp(books: Books, effect: Effect, reason: string): void {
   const { id, kind, ticketId } = effect;
   books.patch("effects", id, { state: kind === "react" || kind === "status" ? "dropped" : "parked", reason });
   answerCall(books, effect, `The branch is pushed, but the pull request could not be opened: ${reason}`);
+  tellUnsent(books, effect, reason);
   if (kind === "dispatch" && ticketId)
     notify(books, books.must("tickets", ticketId), `No machine could be started: ${reason}`);
 }

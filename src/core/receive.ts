@@ -5,6 +5,7 @@ import { acknowledge, say } from "./effects.ts";
 import { followUp } from "./follow-ups.ts";
 import { gate, shutOut } from "./gate.ts";
 import type { Incoming } from "./incoming.ts";
+import { takeLetter } from "./mail/arrivals.ts";
 import { identify, isMemberAt, personOf } from "./people.ts";
 import { followPull, joinPull } from "./pulls.ts";
 import { type Person, type Source, SPACE, type Thread, type Trigger } from "./records.ts";
@@ -53,6 +54,7 @@ export function admit(books: Books, event: Incoming, earlier?: Trigger): Trigger
   const { id } = record(books, event, source, thread.id, earlier);
   const shut = shutOut(event);
   if (shut) return settle(books, id, "ignored", shut);
+  if (event.letter) return takeLetter(books, id, event.letter);
   if (event.kind === "readers" || event.kind === "joined") return settle(books, id, "ignored", "the readers changed");
   if (event.kind !== "message" && event.kind !== "review") return followPull(books, event, id);
   const member = person && isMemberAt(books, person, source.id) ? person : undefined;

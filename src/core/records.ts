@@ -2,6 +2,7 @@
 import type { Offer } from "../protocol/frames.ts";
 import type { Audience } from "./audience.ts";
 import type { Address, Attachment, Incoming, IncomingKind, Pull, Readers } from "./incoming.ts";
+import type { Letter, Mailbox, MailDraft } from "./mail/records.ts";
 
 export const SPACE = "main";
 
@@ -97,6 +98,9 @@ export interface TriggerDetail {
   url?: string;
   quoted?: Incoming["quoted"];
   attachments?: Attachment[];
+  letter?: Letter;
+  /** For a letter, the draft that its owner turned down, and what they want instead. */
+  redo?: { draft: string; wish: string };
   report?: ReportKind;
   /** For a report, the Person it is meant for. */
   forPerson?: string;
@@ -399,6 +403,8 @@ export interface Rows {
   effects: Effect;
   machines: Machine;
   codes: Code;
+  mailboxes: Mailbox;
+  drafts: MailDraft;
   usage: DayUsage;
   rules: Rule;
   verdicts: Verdict;

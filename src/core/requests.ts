@@ -3,6 +3,7 @@ import { machineOf, questionsToOpen, reachOf, sourceOfThread } from "./access.ts
 import { policyChanged, setRole, setSource } from "./admin.ts";
 import { briefed, briefing, machinesFor, sightOf } from "./briefing.ts";
 import { connect, disconnect, isPaired, missed, pair, pairingCode, pairOnDemand, revoke } from "./machines.ts";
+import { mailRequests } from "./mail/requests.ts";
 import { lease, notSent, sent, unpark } from "./outbox.ts";
 import { cancelTicket, press, steer, turnAway } from "./panel.ts";
 import { allMachines, move, place } from "./placement.ts";
@@ -21,6 +22,7 @@ export const requests = {
   ...{ briefing, briefed, sightOf, meter, stalled, fail, notice, report, ask, finish, decline, handBack, follow },
   ...{ machineOf, reachOf, mayPublish, pushing, publish, mayUseServers: working.mayUseServers },
   ...{ place, move, machinesFor, pairingCode, pair, pairOnDemand, isPaired, connect, disconnect, missed, revoke },
+  ...mailRequests,
   ...{ lease, sent, notSent, unpark },
   ...{ setRole, setSource },
   ...{ writeRule, undoRule },

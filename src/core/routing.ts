@@ -3,6 +3,7 @@ import { type Audience, audienceAt, drawsOn, sourceOfRepository } from "./audien
 import { type Books, refuse } from "./books.ts";
 import { acknowledge, say } from "./effects.ts";
 import { hand, MAX_INBOX, reopen } from "./follow-ups.ts";
+import { tellUndrafted } from "./mail/drafts.ts";
 import { grant, type Scope } from "./mandate.ts";
 import { isMemberAt, maySteer, updateAccount, withAccess } from "./people.ts";
 import { chooseMachine } from "./placement.ts";
@@ -20,12 +21,12 @@ const MAX_OVERHEARD_CHARS = 2000;
 /** After this long without a decision, code sends the report as it is, or says why there is no answer. */
 export const DEADLINE_MS = 60_000;
 
-interface Decision {
+export interface Decision {
   trigger: string;
   window: Audience;
 }
 
-function undecided(books: Books, { trigger: id, window }: Decision): Trigger {
+export function undecided(books: Books, { trigger: id, window }: Decision): Trigger {
   const trigger = books.get("triggers", id);
   if (trigger?.audience !== window) refuse(`There is no Trigger ${id} here.`);
   if (trigger.outcome !== "pending") refuse(`${id} needs no decision: it is ${trigger.outcome}.`);
@@ -184,6 +185,7 @@ export function setAside(books: Books, request: Decision & { reason: string }): 
     return;
   }
   if (trigger.addressed === "yes") say(books, trigger, `I could not deal with this message: ${request.reason}`);
+  tellUndrafted(books, trigger, request.reason);
   settle(books, trigger.id, "set_aside", request.reason);
 }
 

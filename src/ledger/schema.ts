@@ -1,4 +1,5 @@
-import { index, integer, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import { index, integer, primaryKey, sqliteTable, text } from "drizzle-orm/sqlite-core";
+import type { Mailbox, MailDraft } from "../core/mail/records.ts";
 import type * as rows from "../core/records.ts";
 
 const id = () => text().primaryKey();
@@ -180,6 +181,46 @@ export const machines = sqliteTable(
     createdAt: whole(),
   },
   (table) => [index("machines_revoked").on(table.revoked), index("machines_online").on(table.online)],
+);
+
+export const mailboxes = sqliteTable("mailboxes", {
+  id: id(),
+  space: words(),
+  address: text(),
+  secret: text(),
+  inbox: text(),
+  homeId: words(),
+  feeds: json<string[]>().notNull(),
+  polledAt: whole(),
+  trouble: words(),
+  arrivals: json<Mailbox["arrivals"]>().notNull(),
+});
+
+export const drafts = sqliteTable(
+  "drafts",
+  {
+    id: id(),
+    space: words(),
+    mailbox: words(),
+    audience: words(),
+    triggerId: words(),
+    source: words(),
+    threadId: words(),
+    address: json<MailDraft["address"]>().notNull(),
+    about: words(),
+    text: words(),
+    state: words<MailDraft["state"]>(),
+    effectId: text(),
+    createdAt: whole(),
+  },
+  (table) => [index("drafts_state").on(table.state), index("drafts_effect").on(table.effectId)],
+);
+
+/** Attachments, which no decision reads. The mail channel writes them itself. */
+export const mailFiles = sqliteTable(
+  "mail_files",
+  { ref: words(), piece: whole(), at: whole(), data: words() },
+  (table) => [primaryKey({ columns: [table.ref, table.piece] }), index("mail_files_at").on(table.at)],
 );
 
 export const codes = sqliteTable("codes", {

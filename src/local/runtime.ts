@@ -59,10 +59,13 @@ export interface RuntimeOptions {
   port: number;
   settings: Record<string, string>;
   log(line: string): void;
+  /** Opens Miniflare's way to the `email` handler, at `mailUrl`. */
+  takesMail?: boolean;
 }
 
 export interface Runtime {
   url: string;
+  mailUrl: string;
   /** Cron never fires by itself here. */
   cron(): Promise<unknown>;
   stop(): Promise<void>;
@@ -70,7 +73,7 @@ export interface Runtime {
 
 export async function startRuntime(
   { folder, modules }: Bundle,
-  { state, port, settings, log }: RuntimeOptions,
+  { state, port, settings, log, takesMail }: RuntimeOptions,
 ): Promise<Runtime> {
   const worker = {
     ...JSON.parse(readFileSync(join(folder, "options.json"), "utf8")),
@@ -87,11 +90,18 @@ export async function startRuntime(
       host: "127.0.0.1",
       port: 0,
       cf: false,
+      unsafeTriggerHandlers: takesMail,
       resourcePersistencePath: join(state, "runtime"),
       handleStructuredLogs: ({ message }) => log(message),
       workers: [worker],
     }),
   );
   const { origin } = await miniflare.unsafeGetDirectURL("frontdesk");
-  return { url: origin, cron: async () => (await miniflare.getWorker()).scheduled(), stop: () => miniflare.dispose() };
+  const mailUrl = new URL("/cdn-cgi/local/email", await miniflare.ready).href;
+  return {
+    url: origin,
+    mailUrl,
+    cron: async () => (await miniflare.getWorker()).scheduled(),
+    stop: () => miniflare.dispose(),
+  };
 }

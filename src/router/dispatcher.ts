@@ -4,6 +4,7 @@ import type { Audience } from "../core/audience.ts";
 import { ignoreRefusal } from "../core/books.ts";
 import type { Trigger } from "../core/records.ts";
 import { log } from "../log.ts";
+import { takeLetterTurn } from "./letters.ts";
 import { type TurnHost, takeTurn } from "./turn.ts";
 import type { Window } from "./window.ts";
 
@@ -78,12 +79,15 @@ export class Dispatcher {
     const key = `desk:${audience}`;
     const desk = this.#storage.get<Desk>(key) ?? {};
     const split = desk.split && triggers.some(({ seq }) => seq <= (desk.split?.through ?? 0)) ? desk.split : undefined;
-    const batch = triggers.slice(0, split?.size ?? MAX_BATCH);
+    const letter = triggers[0]?.detail.letter;
+    const batch = triggers.slice(0, letter ? 1 : (split?.size ?? MAX_BATCH));
     const crashes = desk.crashes ?? 0;
     this.#storage.put(key, { ...desk, crashes: crashes + 1 });
     try {
       if (crashes >= MAX_CRASHES) throw new ModelError("rejected", "reading it fails again and again");
-      const window = await takeTurn(host, audience, batch, desk.window, split?.size === 1);
+      const window = letter
+        ? await takeLetterTurn(host, batch[0] as Trigger, letter)
+        : await takeTurn(host, audience, batch, desk.window, split?.size === 1);
       this.#storage.put(key, { window, split });
     } catch (error) {
       const isOutage = error instanceof ServiceError || (error instanceof ModelError && error.kind === "outage");

@@ -7,13 +7,17 @@ import { verifyAccess } from "../channels/verify-access.ts";
 import { type Audience, drawsOn } from "../core/audience.ts";
 import { refuse } from "../core/books.ts";
 import { MAX_TEXT_CHARS } from "../core/incoming.ts";
+import { MAX_DRAFT_CHARS } from "../core/mail/drafts.ts";
 import { outOfReach } from "../core/mandate.ts";
 import type { Core } from "../core/requests.ts";
 import type { History } from "../ledger/history.ts";
+import type { Internet } from "../web/fetch.ts";
+import { calendarTool } from "./calendar.ts";
 
 export interface RouterContext {
   core: Core;
   forge: Forge | undefined;
+  internet: Internet;
   history: History;
   window: Audience;
   /** The Triggers of this turn. No others can be decided in it. */
@@ -23,7 +27,7 @@ export interface RouterContext {
 const tool = toolFor<RouterContext>();
 const trigger = z.string();
 
-function decision(
+export function decision(
   id: string,
   { batch, window }: RouterContext,
 ): { trigger: string; window: Audience; batch: string[] } {
@@ -90,6 +94,15 @@ export const tools: Tools<RouterContext> = {
       return "ok";
     },
   ),
+  draft_mail: tool(
+    "Answer with a mail for the sender to approve.",
+    { trigger, to: z.string(), subject: z.string().max(200), text: z.string().max(MAX_DRAFT_CHARS) },
+    async (args, context) => {
+      await context.core("draftMail", { ...args, ...decision(args.trigger, context) });
+      return "ok";
+    },
+  ),
+  calendar: calendarTool(({ core, window }: RouterContext) => core("ownerOfWindow", { window })),
   recall: tool(
     "Read a message, Ticket or Thread by id, with its neighbours.",
     recallArguments,

@@ -1,12 +1,13 @@
 import { estimateTokens } from "../agent/tokens.ts";
-import { argumentsOf, callTool, specsOf } from "../agent/tools.ts";
-import { type Message, type Model, ModelError, type Reply, type ToolCall } from "../agent/types.ts";
+import { argumentsOf, callTool, specsOf, type Tools } from "../agent/tools.ts";
+import { type Message, type Model, ModelError, type Reply, type ToolCall, type ToolSpec } from "../agent/types.ts";
 import type { Forge } from "../channels/forge.ts";
 import { type Audience, drawsOn } from "../core/audience.ts";
 import type { Trigger } from "../core/records.ts";
 import type { Core } from "../core/requests.ts";
 import { History } from "../ledger/history.ts";
 import type { Keeper } from "../ledger/keeper.ts";
+import type { Internet } from "../web/fetch.ts";
 import instructions from "./prompt.txt";
 import { type RouterContext, tools } from "./tools.ts";
 import { describeTrigger, emptyWindow, extend, type Window } from "./window.ts";
@@ -16,8 +17,21 @@ const MAX_CALLS = 40;
 /** Past this, the window is rebuilt from the ledger. */
 const MAX_RUN_TOKENS = 4000;
 const REBUILT_MESSAGES = 8;
-const specs = specsOf(tools);
-const FIXED_TOKENS = estimateTokens([instructions, specs]);
+
+/** The fixed prefix of a turn's requests. */
+interface Part<Context> {
+  instructions: string;
+  tools: Tools<Context>;
+  specs: ToolSpec[];
+  tokens: number;
+}
+
+export function partOf<Context>(instructions: string, tools: Tools<Context>): Part<Context> {
+  const specs = specsOf(tools);
+  return { instructions, tools, specs, tokens: estimateTokens([instructions, specs]) };
+}
+
+const frontDesk = partOf(instructions, tools);
 
 export interface TurnHost {
   db: D1Database;
@@ -25,6 +39,7 @@ export interface TurnHost {
   core: Core;
   model: Model;
   forge: Forge | undefined;
+  internet: Internet;
   /** Holds that much of the day's budget while `call` runs. */
   withBudget<R>(charge: number, call: () => Promise<R>): Promise<R>;
 }
@@ -45,31 +60,42 @@ export async function takeTurn(
   const earlier =
     base === kept || bare ? [] : await history.recent(audience, (batch.at(-1)?.seq ?? 0) + 1, REBUILT_MESSAGES);
   const window = await host.read((books) => extend(books, base, audience, batch, earlier));
-  const context = { core: host.core, forge: host.forge, history, window: audience, batch: batch.map(({ id }) => id) };
+  const { core, forge, internet } = host;
+  const context = { core, forge, internet, history, window: audience, batch: batch.map(({ id }) => id) };
+  await askUntilDecided(host, frontDesk, context, window.messages);
+  return window;
+}
 
+/** Appends what is said to `run`. */
+export async function askUntilDecided<Context extends RouterContext>(
+  host: TurnHost,
+  { instructions, tools, specs, tokens }: Part<Context>,
+  context: Context,
+  run: Message[],
+): Promise<void> {
   for (let request = 0; request < MAX_REQUESTS; request++) {
-    const charge = host.model.worstCharge("router", FIXED_TOKENS + estimateTokens(window.messages));
+    const charge = host.model.worstCharge("router", tokens + estimateTokens(run));
     const reply = await host.withBudget(charge, async () => {
-      const messages: Message[] = [{ role: "system", content: instructions }, ...window.messages];
+      const messages: Message[] = [{ role: "system", content: instructions }, ...run];
       const { reply, usage } = await host.model.complete({
         role: "router",
         messages,
         tools: specs,
-        conversation: audience,
+        conversation: context.window,
       });
       const [results] = await Promise.all([
-        runCalls(reply, context),
+        runCalls(reply, tools, context),
         host.core("recordUsage", { spent: { calls: 1, ...usage } }),
       ]);
-      window.messages.push(reply, ...results);
+      run.push(reply, ...results);
       return reply;
     });
     const left = await host.read((books) =>
       books.find("triggers", "id", context.batch).filter(({ outcome }) => outcome === "pending" && !books.space.paused),
     );
-    if (left.length === 0) return window;
+    if (left.length === 0) return;
     const reminder = reply.tool_calls?.length ? "Still to decide:" : "That text reached nobody. Decide with a call:";
-    window.messages.push({ role: "user", content: [reminder, ...left.map(describeTrigger)].join("\n") });
+    run.push({ role: "user", content: [reminder, ...left.map(describeTrigger)].join("\n") });
   }
   throw new ModelError("rejected", "the model came to no decision on it");
 }
@@ -77,7 +103,11 @@ export async function takeTurn(
 const startsWork = (call: ToolCall): boolean => ["open_ticket", "attach"].includes(call.function.name);
 
 /** A reply beside a call that starts work would settle the Trigger first, or announce work that was refused. */
-function runCalls({ tool_calls: calls = [] }: Reply, context: RouterContext): Promise<Message[]> {
+function runCalls<Context>(
+  { tool_calls: calls = [] }: Reply,
+  tools: Tools<Context>,
+  context: Context,
+): Promise<Message[]> {
   const started = calls.filter(startsWork).map((call) => argumentsOf(call)?.trigger);
   const resultOf = async (call: ToolCall, index: number): Promise<string> => {
     if (index >= MAX_CALLS) return "Not done: too many calls.";

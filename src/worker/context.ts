@@ -7,6 +7,7 @@ import type { Core } from "../core/requests.ts";
 import type { Step } from "../core/working.ts";
 import type { Job } from "../protocol/jobs.ts";
 import type { Settings } from "../settings.ts";
+import type { Internet } from "../web/fetch.ts";
 import type { Store } from "./store.ts";
 
 export interface MachineLink {
@@ -24,7 +25,7 @@ export interface Session {
   settings: Settings;
   forge: Forge | undefined;
   /** Reaches public addresses only, whatever a name resolves to. */
-  internet: Pick<Fetcher, "fetch">;
+  internet: Internet;
   channel(name: string): Channel | undefined;
   machine(id: string): MachineLink;
   gitPassword(ticket: string, machine: string): string;

@@ -3,7 +3,7 @@ import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/
 import { Refusal, refuse } from "../core/books.ts";
 import type { ServerRequest } from "../protocol/jobs.ts";
 import { type Answer, call, connect, describe, toolsOf } from "../protocol/mcp.ts";
-import { bounded } from "./bounded.ts";
+import { bounded } from "../web/bounded.ts";
 import type { CallContext } from "./context.ts";
 import type { RemoteServer } from "./server-settings.ts";
 

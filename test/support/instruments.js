@@ -47,7 +47,15 @@ function instrumented(env) {
       );
     },
   };
-  return { ...env, DB, INTERNET };
+  const EMAIL = env.SEND_EMAIL_URL && {
+    async send(message) {
+      const response = await fetch(env.SEND_EMAIL_URL, { method: "POST", body: JSON.stringify(message) });
+      const answer = await response.json();
+      if (!response.ok) throw Object.assign(new Error("The mail was not sent"), answer);
+      return answer;
+    },
+  };
+  return { ...env, DB, INTERNET, EMAIL };
 }
 
 const wrap = (Base, binding) =>
@@ -105,6 +113,7 @@ export default {
       ? control(await request.json(), env)
       : worker.fetch(request, wrapped, ctx);
   },
+  email: (message, env, ctx) => worker.email(message, instrumented(env), ctx),
   queue: (batch, env, ctx) => worker.queue(batch, instrumented(env), ctx),
   scheduled: (event, env, ctx) => worker.scheduled(event, instrumented(env), ctx),
 };

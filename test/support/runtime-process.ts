@@ -9,8 +9,8 @@ const contents = readFileSync(join(import.meta.dirname, "instruments.js"), "utf8
 const entry = plain ? [] : [{ type: "ESModule", path: join(bundle.folder, "instruments.js"), contents }];
 const runtime = await startRuntime(
   { ...bundle, modules: [...entry, ...bundle.modules] },
-  { ...options, log: (log) => process.send({ log }) },
+  { ...options, takesMail: true, log: (log) => process.send({ log }) },
 );
 process.on("message", () => runtime.cron().then(() => process.send({ cron: true })));
 process.on("disconnect", () => runtime.stop().then(() => process.exit()));
-process.send({ url: runtime.url });
+process.send({ url: runtime.url, mailUrl: runtime.mailUrl });

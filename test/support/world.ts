@@ -152,6 +152,7 @@ export async function startWorld({
         env: { ...process.env, TMPDIR: state },
       });
       runtime.on("message", ({ log }) => log && world.logs.push(log) && world.runtimeLogs.push(log));
+      runtime.on("message", ({ mailUrl }) => mailUrl && Object.assign(world, { mailUrl }));
       const port = Number(new URL(world.url).port);
       runtime.send({
         bundle: world.built,

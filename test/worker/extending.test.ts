@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import { aboutSkill, findGuides } from "../../src/protocol/guides.ts";
-import { linksIn, whyNotPublic } from "../../src/worker/links.ts";
+import { linksIn, whyNotPublic } from "../../src/web/links.ts";
 import { remoteServers } from "../../src/worker/server-settings.ts";
 
 test.each([

@@ -9,6 +9,7 @@ import { openTickets } from "../tickets.ts";
 import { settle } from "../triggers.ts";
 import type { Command } from "./command.ts";
 import { budget, pause, resume, stop, take } from "./control.ts";
+import { hideFeeds, mailCommands } from "./mail.ts";
 import { approve, here, joinAccounts, link, member, pair } from "./people.ts";
 
 const MAX_STATUS_LINES = 20;
@@ -42,7 +43,23 @@ const help: Command = {
 };
 
 const commands = (): Map<string, Command> =>
-  new Map(Object.entries({ status, stop, resume, pause, take, budget, link, pair, approve, member, here, help }));
+  new Map(
+    Object.entries({
+      status,
+      stop,
+      resume,
+      pause,
+      take,
+      budget,
+      link,
+      pair,
+      approve,
+      member,
+      here,
+      ...mailCommands,
+      help,
+    }),
+  );
 
 /** Runs the message if it is a command for us. Anyone may redeem a link code; the rest is for members. */
 export function runCommand(books: Books, event: Incoming, trigger: Trigger, person?: Person): Trigger | undefined {
@@ -78,6 +95,7 @@ export function runCommand(books: Books, event: Incoming, trigger: Trigger, pers
     if (!(error instanceof Refusal)) throw error;
     answer = error.message;
   }
+  if (command === mailCommands.calendar) hideFeeds(books, trigger.id);
   say(books, trigger, answer);
   return settle(books, trigger.id, "command", `/${name.toLowerCase()}`);
 }

@@ -5,6 +5,7 @@ import { type Viewer, viewerOf } from "../viewer.ts";
 import { adminRoutes } from "./admin.ts";
 import { chatRoutes } from "./chat.ts";
 import { controlRoutes } from "./controls.ts";
+import { draftRoutes } from "./drafts.ts";
 import { listRoutes } from "./lists.ts";
 import { needRoutes } from "./needs.ts";
 import { openApi } from "./route.ts";
@@ -19,6 +20,7 @@ const routes = [
   ...chatRoutes,
   ...ticketRoutes,
   ...controlRoutes,
+  ...draftRoutes,
   ...listRoutes,
   ...usageRoutes,
   ...adminRoutes,

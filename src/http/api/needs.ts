@@ -1,5 +1,6 @@
 import { list, ticketsAwaiting } from "../../ledger/lists.ts";
 import { questionsOf } from "../../ledger/messages.ts";
+import { waitingDrafts } from "./drafts.ts";
 import { route } from "./route.ts";
 import { Needs } from "./shapes.ts";
 import { placed, ticketViews } from "./views.ts";
@@ -15,7 +16,8 @@ export const needRoutes = [
     { input: {}, output: Needs, forMembers: true },
     async (_, call) => {
       const { env, viewer } = call;
-      const [tickets, held, parked] = await Promise.all([
+      const [drafts, tickets, held, parked] = await Promise.all([
+        waitingDrafts(call, PAGE),
         list(env.DB, "tickets", PAGE, { state: AWAITING }, ticketsAwaiting(viewer)),
         viewer.isAdmin ? list(env.DB, "triggers", PAGE, { outcome: "held" }) : NONE,
         viewer.isAdmin ? list(env.DB, "effects", PAGE, { state: "parked" }) : NONE,
@@ -35,11 +37,12 @@ export const needRoutes = [
           question: questions.find(({ ticketId }) => ticketId === view.id)?.text,
         })),
         approvals,
+        drafts: drafts.items,
         // Any admin can mend a delivery, without reading what was meant for someone else.
         effects: effects.map((effect) =>
           (viewer.audiences?.includes(effect.audience) ?? true) ? effect : { ...effect, text: "" },
         ),
-        hasMore: [tickets, held, parked].some(({ next }) => next !== null),
+        hasMore: [drafts, tickets, held, parked].some(({ next }) => next !== null),
       };
     },
   ),

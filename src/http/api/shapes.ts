@@ -136,9 +136,13 @@ export const Diffs = z.object({
 });
 export type Diffs = z.infer<typeof Diffs>;
 
+export const Draft = z.object({ id: text, to: text, subject: text, about: text, text, createdAt: z.number() });
+export type Draft = z.infer<typeof Draft>;
+
 export const Needs = z.object({
   tickets: z.array(Ticket.extend({ question: text.optional() })),
   approvals: z.array(Trigger),
+  drafts: z.array(Draft).describe("The caller's own mails, which leave once they approve"),
   effects: z.array(Effect),
   hasMore: flag.describe("Older ones are left out until these are dealt with"),
 });

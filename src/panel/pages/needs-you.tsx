@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from "preact";
 import type { Effect, Needs, Trigger } from "../../http/api/shapes.ts";
 import { api, useApi } from "../api.ts";
 import { capital, placeName } from "../format.ts";
+import { MailDraft } from "../mail-draft.tsx";
 import { Markdown } from "../markdown.tsx";
 import { Await, Button, Empty, Page } from "../parts.tsx";
 import { Budget, Controls, RunHere, Steer } from "../ticket/controls.tsx";
@@ -93,8 +94,8 @@ function Parked({ effect }: { effect: Effect }): JSX.Element {
   );
 }
 
-export const countOf = ({ tickets, approvals, effects }: Needs): number =>
-  tickets.length + approvals.length + effects.length;
+export const countOf = ({ tickets, approvals, drafts, effects }: Needs): number =>
+  tickets.length + approvals.length + drafts.length + effects.length;
 
 function Groups({ needs }: { needs: Needs }): JSX.Element {
   const inState = (...states: string[]): JSX.Element[] =>
@@ -114,6 +115,11 @@ function Groups({ needs }: { needs: Needs }): JSX.Element {
       <Group name="Approvals" tone="busy">
         {needs.approvals.map((each) => (
           <Approval key={each.id} trigger={each} />
+        ))}
+      </Group>
+      <Group name="Mail to approve" tone="review">
+        {needs.drafts.map((each) => (
+          <MailDraft key={each.id} draft={each} />
         ))}
       </Group>
       <Group name="Failures" tone="bad">

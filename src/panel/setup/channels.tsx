@@ -116,3 +116,25 @@ export const FeishuStep = (props: StepProps): JSX.Element => (
     />
   </>
 );
+
+export const MailStep = (props: StepProps): JSX.Element => (
+  <>
+    <ol>
+      <li>
+        For a domain in your Cloudflare account, switch on <b>Email Routing</b> with <b>Subaddressing</b>, and route one
+        address to this Worker. Save that address here.
+      </li>
+      <li>
+        Onboard the domain for <b>Email Sending</b>. Uncomment <code>send_email</code> in <code>wrangler.toml</code>,
+        and deploy again.
+      </li>
+      <li>
+        Each member says <code>/mail THEIR_ADDRESS</code> in a direct message.
+      </li>
+    </ol>
+    <SettingsForm
+      {...props}
+      entries={[{ name: "MAIL_ADDRESS", label: "Address", hint: "Such as desk@example.com." }]}
+    />
+  </>
+);

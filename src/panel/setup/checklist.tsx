@@ -4,7 +4,7 @@ import type { SetUp } from "../../setup/shapes.ts";
 import { api, me, useApi } from "../api.ts";
 import { go, here } from "../location.ts";
 import { Await, Page } from "../parts.tsx";
-import { DiscordStep, FeishuStep, SlackStep, TelegramStep } from "./channels.tsx";
+import { DiscordStep, FeishuStep, MailStep, SlackStep, TelegramStep } from "./channels.tsx";
 import { Problems, Status, titleOf, useCheck } from "./check.tsx";
 import { GitHubStep } from "./github.tsx";
 import { ModelStep } from "./model.tsx";
@@ -25,6 +25,7 @@ const GROUPS: Record<string, Step[]> = {
     ["telegram", "Groups and direct messages", TelegramStep],
     ["discord", "Slash commands", DiscordStep],
     ["feishu", "Groups and direct messages", FeishuStep],
+    ["mail", "Requests, invitations and drafted replies", MailStep],
     ["on-demand", "For colleagues who have no machine", OnDemandStep],
   ],
 };

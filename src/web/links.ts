@@ -1,4 +1,4 @@
-/** Which addresses a Worker may fetch. */
+/** Which addresses may be fetched. */
 
 /** Names that no public server has. */
 const INNER_NAME = /(^|\.)(localhost|local|localdomain|internal|intranet|lan|home|corp|arpa)$/;
