@@ -53,9 +53,11 @@ export async function endVisit(c: Context<Edge>): Promise<void> {
   clear();
 }
 
-/** A browser names the page's origin on every request that can change something, and no page can forge that. */
+/** No page can forge either header. Behind a tunnel that ends TLS, only the first can tell. */
 export function requireOwnPage(c: Context): void {
-  if (!["GET", "HEAD"].includes(c.req.method) && c.req.header("origin") !== new URL(c.req.url).origin)
+  const isOwn =
+    c.req.header("sec-fetch-site") === "same-origin" || c.req.header("origin") === new URL(c.req.url).origin;
+  if (!isOwn && !["GET", "HEAD"].includes(c.req.method))
     fail(403, "Only the panel's own pages can do that with a cookie.");
 }
 

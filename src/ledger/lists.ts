@@ -82,10 +82,10 @@ export async function byId<T extends Table>(
 export const within = (audiences?: string[]): SQL | undefined => audiences && among(sql`+audience`, audiences);
 
 /** Rows that hold all the words. A Ticket's place in the index is the negative of its number. */
-export const holding = (words: string | undefined, table: "triggers" | "tickets"): SQL | undefined =>
-  words
-    ? sql`seq IN (SELECT ${table === "tickets" ? sql`-rowid` : sql`rowid`} FROM search WHERE ${matches(words, "AND")})`
-    : undefined;
+export function holding(words: string | undefined, table: "triggers" | "tickets"): SQL | undefined {
+  const found = table === "tickets" ? sql`-rowid FROM search WHERE rowid < 0` : sql`rowid FROM search WHERE rowid > 0`;
+  return words ? sql`seq IN (SELECT ${found} AND ${matches(words, "AND")})` : undefined;
+}
 
 /** A Ticket's title has the audience where it began. Whoever asked for it knows it too. */
 export const ticketsSeenBy = ({ audiences, person }: { audiences?: string[]; person?: Person }): SQL | undefined =>

@@ -7,16 +7,24 @@ interface Props<Day> {
   /** Stacked from the bottom. */
   series: [name: string, value: (day: Day) => number][];
   format(value: number): string;
+  /** The scale reaches at least this far, so that its labels differ. */
+  least?: number;
 }
 
 /** The next of 1, 2, 4, 6, 8 and 10 times a power of ten, so that half of it is round too. */
 function roundUp(value: number): number {
-  const unit = 10 ** Math.floor(Math.log10(Math.max(value, 1)));
+  const unit = 10 ** Math.floor(Math.log10(value));
   return unit * ([1, 2, 4, 6, 8].find((step) => step * unit >= value) ?? 10);
 }
 
-export function Chart<Day extends { day: string }>({ title, days, series, format }: Props<Day>): JSX.Element {
-  const top = roundUp(Math.max(...days.map((day) => series.reduce((sum, [, value]) => sum + value(day), 0))));
+export function Chart<Day extends { day: string }>({
+  title,
+  days,
+  series,
+  format,
+  least = 2,
+}: Props<Day>): JSX.Element {
+  const top = roundUp(Math.max(least, ...days.map((day) => series.reduce((sum, [, value]) => sum + value(day), 0))));
   const describe = (day: Day): string =>
     `${shortDate(day.day, "UTC")}: ${series.map(([name, value]) => `${name} ${format(value(day))}`).join(", ")}`;
   return (

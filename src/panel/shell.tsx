@@ -15,8 +15,16 @@ const Missing = (): JSX.Element => (
   </Page>
 );
 
+/** On a phone the navigation scrolls sideways. `scrollIntoView` would also move where Tab starts. */
+function showCurrentLink(): void {
+  const link = document.querySelector<HTMLElement>(".side [aria-current]");
+  link?.parentElement?.scrollTo({ left: link.offsetLeft - (innerWidth - link.offsetWidth) / 2 });
+}
+
 function Count(): JSX.Element | null {
   const { data } = useApi<Needs>("/api/needs");
+  const isLoaded = data !== undefined;
+  useEffect(() => void (isLoaded && showCurrentLink()), [isLoaded]);
   return data && countOf(data) > 0 ? (
     <span class="count">
       {countOf(data)}
@@ -38,7 +46,7 @@ export function Shell({ viewer }: { viewer: Me }): JSX.Element {
     // The keyboard and screen readers follow to the new page.
     if (shown.current !== pathname && !main.current?.contains(document.activeElement)) main.current?.focus();
     shown.current = pathname;
-    document.querySelector(".side [aria-current]")?.scrollIntoView({ inline: "center", block: "nearest" });
+    showCurrentLink();
   }, [pathname]);
   return (
     <div class="shell">

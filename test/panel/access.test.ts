@@ -183,7 +183,11 @@ test("a cookie changes nothing from another origin, and ends with signing out", 
   const { response } = await withToken(ADMIN_TOKEN);
   expect(response.headers.get("set-cookie")).toMatch(/HttpOnly; SameSite=Lax/);
   const cookie = cookiesOf(response);
-  for (const headers of [{}, { origin: github.settings.GITHUB_SERVER_URL }, { origin: "null" }])
+  for (const headers of [
+    {},
+    { origin: github.settings.GITHUB_SERVER_URL },
+    { origin: "null", "sec-fetch-site": "same-site" },
+  ])
     expect((await browserWith(cookie, headers)("PUT", "/api/pause", { paused: true })).status).toBe(403);
   expect((await browserWith(cookie)("GET", "/api/me")).json).toMatchObject({ isAdmin: true, paused: false });
   await browserWith(cookie)("DELETE", "/sign-in");

@@ -41,6 +41,8 @@ test("the admin token signs in, and a wrong one says so", async () => {
 
 test("by keyboard alone: ask in the chat, and get an answer in which markup stays text", async () => {
   await visit("/tickets");
+  await page.keyboard.press("Tab");
+  expect(await focused()).toBe("Skip to the page");
   await tabTo("Chat");
   await page.keyboard.press("Enter");
   await page.getByText("What do you need?").waitFor();

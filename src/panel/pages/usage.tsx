@@ -8,6 +8,8 @@ import { withQuery } from "../location.ts";
 import { Await, Empty, Page } from "../parts.tsx";
 import { TicketLink } from "../ticket/state.tsx";
 
+const TWO_CENTS = 20_000;
+
 type Day = Summary["days"][number];
 
 const both = (day: Day | undefined, field: keyof Spent): number => (day ? day.router[field] + day.worker[field] : 0);
@@ -66,6 +68,7 @@ function Report({ usage: { days, tickets, dailyBudget } }: { usage: Summary }): 
           title="Charged by role"
           days={days}
           format={money}
+          least={TWO_CENTS}
           series={[
             ["Workers", (day) => day.worker.charge],
             ["Router", (day) => day.router.charge],
