@@ -188,6 +188,7 @@ export class Router extends DurableObject<Env> {
             async () => event && takeIn(this.#core, this.#app.channel(channelOf(source)), event, 4 * CALL_TIMEOUT_MS),
           ),
         ),
+      errands.run("schedules", work.scheduleAt, () => this.#core("runSchedules", undefined)),
       errands.run("excuse", hindrance && work.deadline < Infinity ? 0 : work.deadline, excuse),
       this.#app.hasModel ? this.#dispatcher.nextAt(work.undecided) : Infinity,
       errands.isBusy || this.#dispatcher.isBusy ? now + SAFETY_MS : Infinity,

@@ -4,6 +4,7 @@ import { chat } from "./chat/index.ts";
 import { discord, discordSettings, registerDiscord } from "./discord/index.ts";
 import { feishu, feishuSettings } from "./feishu/index.ts";
 import { github, githubSettings } from "./github/index.ts";
+import { hook, hookSettings } from "./hook/index.ts";
 import { mail, mailSettings } from "./mail/index.ts";
 import { slack, slackSettings } from "./slack/index.ts";
 import { registerTelegram, telegram, telegramSettings } from "./telegram/index.ts";
@@ -22,6 +23,7 @@ export const CHANNELS: Record<string, Kind> = {
   feishu: { create: feishu, settings: feishuSettings },
   github: { create: github, settings: githubSettings },
   mail: { create: mail, settings: mailSettings },
+  hook: { create: hook, settings: hookSettings },
   slack: { create: slack, settings: slackSettings },
   telegram: { create: telegram, settings: telegramSettings, register: registerTelegram },
 };

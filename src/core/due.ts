@@ -3,6 +3,7 @@ import type { Books } from "./books.ts";
 import { laneHeads } from "./outbox.ts";
 import type { Effect, Machine, Ticket, Trigger } from "./records.ts";
 import { deadlineOf } from "./routing.ts";
+import { nextRunAt } from "./schedules/run.ts";
 import { today } from "./spending.ts";
 import { activeTickets } from "./tickets.ts";
 import { pendingTriggers } from "./triggers.ts";
@@ -17,6 +18,8 @@ export interface Due {
   cutOff: Machine[];
   /** When code must next speak for the Router. */
   deadline: number;
+  /** When the next schedule runs. Never, while everything is paused. */
+  scheduleAt: number;
   paused: boolean;
   /** What is left of today's budget. */
   budget: number;
@@ -34,6 +37,7 @@ export function due(books: Books): Due {
     unverified: books.where("triggers", "outcome", "unverified"),
     cutOff: books.where("machines", "online", true).filter(({ revoked }) => revoked),
     deadline: awaited.reduce((soonest, trigger) => Math.min(soonest, deadlineOf(trigger)), Infinity),
+    scheduleAt: nextRunAt(books),
     paused,
     budget: cap - spent - reserved,
   };

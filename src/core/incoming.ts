@@ -14,11 +14,14 @@ export interface Sender {
   /** `<channel>:<id>`, such as `slack:U1` or `github:octocat`. GitHub logins are in lower case. */
   account: string;
   name: string;
-  kind: "person" | "bot" | "self";
+  /** A `tool` speaks through the generic webhook. It is a stranger, and can never be a Person. */
+  kind: "person" | "bot" | "tool" | "self";
   /** Has write access to the repository that the event came from. */
   writes?: boolean;
   /** Is a full member of the chat workspace: no guest, and from no other organisation. */
   colleague?: boolean;
+  /** Their time zone, where the service tells. */
+  zone?: string;
 }
 
 export interface Attachment {

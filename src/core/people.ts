@@ -57,7 +57,14 @@ export const githubAccounts = ({ accounts }: Person): string[] =>
 export const newAccount = (id: string): Account => ({ id, colleague: false, writes: [] });
 
 export const addPerson = (books: Books, name: string, account: Account): Person =>
-  books.put("people", { id: `p${books.next("person")}`, space: SPACE, name, role: null, accounts: [account] });
+  books.put("people", {
+    id: `p${books.next("person")}`,
+    space: SPACE,
+    name,
+    role: null,
+    accounts: [account],
+    zone: null,
+  });
 
 export const ensurePerson = (books: Books, account: string, name = account): Person =>
   personOf(books, account) ?? addPerson(books, name, newAccount(account));

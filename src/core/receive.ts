@@ -12,6 +12,7 @@ import { type Person, type Source, SPACE, type Thread, type Trigger } from "./re
 import { newSource, noteSource, postAnsweredBy, threadOf, withRecent } from "./threads.ts";
 import { recheckAll } from "./tickets.ts";
 import { annotate, settle } from "./triggers.ts";
+import { noteZone } from "./zones.ts";
 
 const MAX_GREETED = 100;
 const MAX_LOOK_UPS = 20;
@@ -87,7 +88,7 @@ function record(books: Books, event: Incoming, source: Source, threadId: string,
     account: sender.account,
     from: sender.name,
     personId: null,
-    standing: sender.kind === "person" ? "stranger" : "bot",
+    standing: sender.kind === "person" || sender.kind === "tool" ? "stranger" : "bot",
     addressed: "no",
     text,
     at: earlier?.at ?? books.now,
@@ -107,6 +108,7 @@ function hear(books: Books, event: Incoming, id: string, thread: Thread, member:
   if (member && source.awaiting) books.patch("sources", source.id, { awaiting: null });
   const spoke = member && { awaiting: null, botWakes: 0, recent: withRecent(thread, id) };
   books.put("threads", { ...thread, ...spoke });
+  if (member) annotate(books, id, { zone: noteZone(books, member, event.sender) });
   return books.patch("triggers", id, { addressed, ...(member && { standing: "member", personId: member.id }) });
 }
 

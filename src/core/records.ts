@@ -16,7 +16,7 @@ export interface Space {
 }
 
 export interface Counter {
-  id: "event" | "ticket" | "person";
+  id: "event" | "ticket" | "person" | "schedule";
   value: number;
 }
 
@@ -25,6 +25,8 @@ export interface Account {
   colleague: boolean;
   /** Repositories that GitHub last said it can write. */
   writes: string[];
+  /** The time zone that its service last told. */
+  zone?: string;
 }
 
 export interface Person {
@@ -34,6 +36,7 @@ export interface Person {
   /** What an admin said. Settings can also make a member: see `roleOf`. */
   role: "admin" | "member" | "removed" | null;
   accounts: Account[];
+  zone: string | null;
 }
 
 export interface Source {
@@ -101,6 +104,8 @@ export interface TriggerDetail {
   letter?: Letter;
   /** For a letter, the draft that its owner turned down, and what they want instead. */
   redo?: { draft: string; wish: string };
+  /** The sender's time zone. */
+  zone?: string;
   report?: ReportKind;
   /** For a report, the Person it is meant for. */
   forPerson?: string;
@@ -124,7 +129,7 @@ export interface Trigger {
   seq: number;
   key: string;
   space: string;
-  kind: IncomingKind | "report";
+  kind: IncomingKind | "report" | "timer";
   source: string;
   threadId: string;
   audience: Audience;
@@ -319,6 +324,31 @@ export interface Code {
   expiresAt: number;
 }
 
+/** A reminder, or work to be asked for, at a time or again and again. */
+export interface Schedule {
+  id: string;
+  seq: number;
+  space: string;
+  kind: "reminder" | "work";
+  text: string;
+  /** Null when it runs once. */
+  cron: string | null;
+  zone: string;
+  nextAt: number;
+  /** Who asked. Its owner is whichever Person has that account on the day. */
+  account: string;
+  /** The request, which is also where it is answered. */
+  triggerId: string;
+  source: string;
+  threadId: string;
+  audience: Audience;
+  state: "active" | "done" | "cancelled";
+  /** Why it ended or skips runs, when that was not its owner's wish. */
+  reason: string | null;
+  /** A reminder's latest Effect, or work's latest Trigger. */
+  lastRun: string | null;
+}
+
 /** One day's model calls, of the Router or of one Ticket. */
 export interface DayUsage extends Spent {
   id: string;
@@ -405,6 +435,7 @@ export interface Rows {
   codes: Code;
   mailboxes: Mailbox;
   drafts: MailDraft;
+  schedules: Schedule;
   usage: DayUsage;
   rules: Rule;
   verdicts: Verdict;

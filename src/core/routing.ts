@@ -34,21 +34,27 @@ export function undecided(books: Books, { trigger: id, window }: Decision): Trig
   return trigger;
 }
 
-function askerOf(books: Books, trigger: Trigger): Person {
+export function askerOf(books: Books, trigger: Trigger): Person {
   const person = trigger.personId ? books.must("people", trigger.personId) : undefined;
   if (!person || !isMemberAt(books, person, trigger.source)) refuse("Only a member's message can start or steer work.");
   return person;
 }
 
-function answer(books: Books, trigger: Trigger, text: string, reason: string): void {
+/** Says the Router's words where a Trigger was said, and makes them part of that conversation. */
+export function post(books: Books, trigger: Trigger, text: string): Effect {
   const ticketId = trigger.kind === "report" ? trigger.ticketId : null;
-  const post = say(books, trigger, text, { byCode: false, ticketId, audience: trigger.audience });
-  books.patch("threads", trigger.threadId, { recent: withRecent(books.must("threads", trigger.threadId), post.id) });
+  const said = say(books, trigger, text, { byCode: false, ticketId, audience: trigger.audience });
+  books.patch("threads", trigger.threadId, { recent: withRecent(books.must("threads", trigger.threadId), said.id) });
   const personId = trigger.personId ?? trigger.detail.forPerson;
   if (personId) awaitAnswer(books, trigger.threadId, personId);
   for (const other of ticketsOn(books, trigger.threadId)) {
-    if (other.id !== ticketId && !hasEnded(other)) overhearPost(books, other.id, post);
+    if (other.id !== ticketId && !hasEnded(other)) overhearPost(books, other.id, said);
   }
+  return said;
+}
+
+function answer(books: Books, trigger: Trigger, text: string, reason: string): void {
+  post(books, trigger, text);
   settle(books, trigger.id, "answered", reason);
 }
 

@@ -15,13 +15,14 @@ const GUARD = "UPDATE head SET version = CASE WHEN version = ? THEN version + 1 
 /** What nearly every decision reads. It is loaded with the first, in one round trip. */
 const workingSet = (now: number): Lookup[] => [
   { table: "spaces", column: "id", values: [SPACE] },
-  { table: "counters", column: "id", values: ["event", "ticket", "person"] },
+  { table: "counters", column: "id", values: ["event", "ticket", "person", "schedule"] },
   { table: "people", column: "space", values: [SPACE] },
   { table: "rules", column: "space", values: [SPACE] },
   { table: "machines", column: "revoked", values: [false] },
   { table: "machines", column: "online", values: [true] },
   { table: "tickets", column: "active", values: [true] },
   { table: "triggers", column: "outcome", values: ["pending", "watched", "unverified"] },
+  { table: "schedules", column: "state", values: ["active"] },
   { table: "effects", column: "state", values: ["pending"] },
   { table: "usage", column: "day", values: [dayOf(now)] },
 ];

@@ -29,6 +29,7 @@ export const people = sqliteTable("people", {
   name: words(),
   role: text().$type<rows.Person["role"]>(),
   accounts: json<rows.Account[]>().notNull(),
+  zone: text(),
 });
 
 export const sources = sqliteTable("sources", {
@@ -229,6 +230,29 @@ export const codes = sqliteTable("codes", {
   personId: words(),
   expiresAt: whole(),
 });
+
+export const schedules = sqliteTable(
+  "schedules",
+  {
+    seq: integer().primaryKey(),
+    id: words().unique(),
+    space: words(),
+    kind: words<rows.Schedule["kind"]>(),
+    text: words(),
+    cron: text(),
+    zone: words(),
+    nextAt: whole(),
+    account: words(),
+    triggerId: words(),
+    source: words(),
+    threadId: words(),
+    audience: words(),
+    state: words<rows.Schedule["state"]>(),
+    reason: text(),
+    lastRun: text(),
+  },
+  (table) => [index("schedules_state").on(table.state)],
+);
 
 export const usage = sqliteTable(
   "usage",

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { asText } from "../agent/markup.ts";
 import { recall, recallArguments, search, searchArguments } from "../agent/recall.ts";
 import { type Tools, toolFor } from "../agent/tools.ts";
 import { ServiceError } from "../channels/errors.ts";
@@ -10,6 +11,7 @@ import { MAX_TEXT_CHARS } from "../core/incoming.ts";
 import { MAX_DRAFT_CHARS } from "../core/mail/drafts.ts";
 import { outOfReach } from "../core/mandate.ts";
 import type { Core } from "../core/requests.ts";
+import { MAX_SCHEDULE_CHARS } from "../core/schedules/plan.ts";
 import type { History } from "../ledger/history.ts";
 import type { Internet } from "../web/fetch.ts";
 import { calendarTool } from "./calendar.ts";
@@ -103,6 +105,18 @@ export const tools: Tools<RouterContext> = {
     },
   ),
   calendar: calendarTool(({ core, window }: RouterContext) => core("ownerOfWindow", { window })),
+  schedule: tool(
+    "Set a reminder, or later work; it confirms. Only trigger: list the sender's.",
+    {
+      trigger,
+      when: z.string().trim().max(200).optional().describe("+90m, local ISO time, or cron"),
+      text: z.string().trim().max(MAX_SCHEDULE_CHARS).optional(),
+      work: z.boolean().optional(),
+      zone: z.string().trim().max(100).optional().describe("IANA, if said"),
+      cancel: z.string().trim().max(20).optional().describe("id"),
+    },
+    async (args, context) => asText(await context.core("schedule", { ...args, ...decision(args.trigger, context) })),
+  ),
   recall: tool(
     "Read a message, Ticket or Thread by id, with its neighbours.",
     recallArguments,

@@ -100,7 +100,7 @@ export async function askUntilDecided<Context extends RouterContext>(
   throw new ModelError("rejected", "the model came to no decision on it");
 }
 
-const startsWork = (call: ToolCall): boolean => ["open_ticket", "attach"].includes(call.function.name);
+const startsWork = (call: ToolCall): boolean => ["open_ticket", "attach", "schedule"].includes(call.function.name);
 
 /** A reply beside a call that starts work would settle the Trigger first, or announce work that was refused. */
 function runCalls<Context>(
@@ -115,7 +115,13 @@ function runCalls<Context>(
     if (trigger && !startsWork(call) && started.includes(trigger)) return "Not done: one call for each Trigger.";
     return (await callTool(tools, call, context)).text;
   };
+  // A schedule goes last: it can follow work that the same message asks for, but would settle the Trigger before it.
+  const first = Promise.all(calls.map((call, index) => call.function.name !== "schedule" && resultOf(call, index)));
+  const contentOf = async (call: ToolCall, index: number): Promise<string> => {
+    const result = (await first)[index];
+    return typeof result === "string" ? result : resultOf(call, index);
+  };
   return Promise.all(
-    calls.map(async (call, index) => ({ role: "tool", tool_call_id: call.id, content: await resultOf(call, index) })),
+    calls.map(async (call, index) => ({ role: "tool", tool_call_id: call.id, content: await contentOf(call, index) })),
   );
 }

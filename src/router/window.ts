@@ -9,6 +9,7 @@ import { isKnownTo } from "../core/routing.ts";
 import { ticketsOn } from "../core/subscriptions.ts";
 import { saidFor } from "../core/threads.ts";
 import { openTickets } from "../core/tickets.ts";
+import { localTime } from "../core/zones.ts";
 import type { Said } from "../ledger/history.ts";
 import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
 
@@ -40,6 +41,7 @@ export function describeTrigger(trigger: Trigger): string {
           id,
           from,
           thread,
+          at: localTime(trigger.at, detail.zone ?? "UTC"),
           addressed: addressed === "maybe" && addressed,
           files: detail.attachments?.map(({ name }) => name).join(", "),
           back: detail.handedBack,

@@ -48,6 +48,8 @@ beforeAll(async () => {
   world.script.job("SECRET patch", asks, { repositories: ["acme/app"] });
   const { json: said } = await owner("POST", "/api/messages", { text: "SECRET plan" });
   await owner("POST", "/api/messages", { text: "SECRET patch" });
+  world.script.route("SECRET date", ({ id }) => call("schedule", { trigger: id, when: "+99d", text: "SECRET plan" }));
+  await owner("POST", "/api/messages", { text: "SECRET date" });
   const tickets = [await world.ticket("SECRET plan", "needs_input"), await world.ticket("SECRET patch", "needs_input")];
   const { code } = (await owner("POST", "/api/machines/codes", { kind: "personal" })).json;
   const machine = await world.api("POST", "/machines/pair", { name: "SECRET machine", code });
@@ -58,6 +60,7 @@ beforeAll(async () => {
     tickets: tickets.map(({ id }) => id),
     thread: said.thread,
     machine: machine.id,
+    schedule: "S1",
     trigger: held.id,
     effect: effect.id,
   };
@@ -107,7 +110,7 @@ test("signed out, every route gives nothing", async () => {
 });
 
 test("a member gets nothing of another's private objects from any route, and changes none", async () => {
-  const before = await Promise.all(["tickets", "triggers", "machines", "people"].map(world.list));
+  const before = await Promise.all(["tickets", "triggers", "machines", "people", "schedules"].map(world.list));
   const showsOwner = [];
   for (const { name, isOpen, request } of await everyRoute()) {
     const { status, text } = await other(...request);
@@ -115,10 +118,10 @@ test("a member gets nothing of another's private objects from any route, and cha
     expect(isOpen ? [200, 403, 404, 409] : [403, 404], name).toContain(status);
     if (request[0] === "GET" && (await owner(...request)).text.includes("SECRET")) showsOwner.push(name);
   }
-  expect(await Promise.all(["tickets", "triggers", "machines", "people"].map(world.list))).toEqual(before);
+  expect(await Promise.all(["tickets", "triggers", "machines", "people", "schedules"].map(world.list))).toEqual(before);
   expect(showsOwner).toEqual(
     expect.arrayContaining(
-      "needs messages threads/{id} tickets tickets/{id} tickets/{id}/timeline tickets/{id}/transcript triggers machines"
+      "needs messages threads/{id} tickets tickets/{id} tickets/{id}/timeline tickets/{id}/transcript triggers machines schedules"
         .split(" ")
         .map((path) => `get /api/${path}`),
     ),

@@ -2,16 +2,11 @@
 import type { Incoming } from "../../core/incoming.ts";
 import type { Channel } from "../channel.ts";
 import { BadWebhook } from "../errors.ts";
+import { ledgerOnly } from "../ledger-only.ts";
 
 export const chat: Channel = {
+  ...ledgerOnly("chat"),
   receive: () => Promise.reject(new BadWebhook(401, "The built-in chat has no webhook: use POST /api/messages.")),
-  lookUp: async (event) => [event],
-  split: (text) => [text],
-  post: async ({ id }) => `chat:${id}`,
-  edit: async () => {},
-  react: async () => {},
-  postsOnce: true,
-  check: async () => [],
 };
 
 interface Typed {

@@ -78,7 +78,13 @@ export class LookUp {
     if (sender.kind === "bot") return sender;
     const profile = await this.#workspace.profile(idOf(sender.account));
     const kind = profile?.isBot ? "bot" : "person";
-    return { ...sender, kind, name: profile?.name ?? sender.name, colleague: profile?.colleague ?? false };
+    return {
+      ...sender,
+      kind,
+      name: profile?.name ?? sender.name,
+      colleague: profile?.colleague ?? false,
+      zone: profile?.zone,
+    };
   }
 
   /** The event itself can show an outsider, and is newer than anything kept. */

@@ -28,6 +28,7 @@ export const user = z.object({
   team_id: text,
   name: text,
   real_name: text,
+  tz: text,
   profile: z.object({ display_name: text }).nullish(),
   enterprise_user: z.object({ teams: z.array(z.string()).nullish() }).nullish(),
   deleted: flag,

@@ -16,6 +16,7 @@ export interface Profile {
   name: string | undefined;
   isBot: boolean;
   colleague: boolean;
+  zone: string | undefined;
 }
 
 export interface Room {
@@ -28,7 +29,7 @@ function profileOf(user: User, us: Identity | undefined): Profile {
   const isBot = Boolean(user.is_bot);
   const isLimited = user.is_restricted || user.is_ultra_restricted || user.is_stranger || user.deleted;
   const name = user.profile?.display_name || user.real_name || user.name || undefined;
-  return { name, isBot, colleague: isHere && !isBot && !isLimited };
+  return { name, isBot, colleague: isHere && !isBot && !isLimited, zone: user.tz || undefined };
 }
 
 export class Workspace {

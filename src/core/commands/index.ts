@@ -11,6 +11,7 @@ import type { Command } from "./command.ts";
 import { budget, pause, resume, stop, take } from "./control.ts";
 import { hideFeeds, mailCommands } from "./mail.ts";
 import { approve, here, joinAccounts, link, member, pair } from "./people.ts";
+import { schedules, unschedule, zone } from "./schedules.ts";
 
 const MAX_STATUS_LINES = 20;
 const MAX_COMMAND_CHARS = 200;
@@ -51,6 +52,9 @@ const commands = (): Map<string, Command> =>
       pause,
       take,
       budget,
+      schedules,
+      unschedule,
+      zone,
       link,
       pair,
       approve,
@@ -63,7 +67,7 @@ const commands = (): Map<string, Command> =>
 
 /** Runs the message if it is a command for us. Anyone may redeem a link code; the rest is for members. */
 export function runCommand(books: Books, event: Incoming, trigger: Trigger, person?: Person): Trigger | undefined {
-  if (event.to === "others" || trigger.standing === "bot") return undefined;
+  if (event.to === "others" || event.sender.kind !== "person") return undefined;
   const typed = event.text
     .trim()
     .slice(0, MAX_COMMAND_CHARS)

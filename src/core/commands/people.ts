@@ -31,7 +31,10 @@ export function joinAccounts(books: Books, { account }: Trigger, code: string): 
   if (other && isAdmin(books, other) && !isAdmin(books, person))
     refuse("Ask for the code from this account, as it is an admin's.");
   if (other?.role === "removed") refuse("An admin has removed this account.");
-  books.patch("people", person.id, { accounts: [...person.accounts, ...(other?.accounts ?? [newAccount(account)])] });
+  books.patch("people", person.id, {
+    accounts: [...person.accounts, ...(other?.accounts ?? [newAccount(account)])],
+    zone: person.zone ?? other?.zone ?? null,
+  });
   if (other) {
     books.patch("people", other.id, { accounts: [], role: null });
     for (const { id, ownerId } of allMachines(books))

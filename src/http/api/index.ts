@@ -9,6 +9,7 @@ import { draftRoutes } from "./drafts.ts";
 import { listRoutes } from "./lists.ts";
 import { needRoutes } from "./needs.ts";
 import { openApi } from "./route.ts";
+import { scheduleRoutes } from "./schedules.ts";
 import { setUpRoutes } from "./setup.ts";
 import { ticketRoutes } from "./tickets.ts";
 import { usageRoutes } from "./usage.ts";
@@ -22,6 +23,7 @@ const routes = [
   ...controlRoutes,
   ...draftRoutes,
   ...listRoutes,
+  ...scheduleRoutes,
   ...usageRoutes,
   ...adminRoutes,
   ...viewerRoutes,

@@ -161,6 +161,23 @@ export const Machine = z.object({
 });
 export type Machine = z.infer<typeof Machine>;
 
+export const Schedule = z.object({
+  id: text,
+  kind: text,
+  ...place,
+  threadId: text,
+  owner: text,
+  text,
+  cron: maybe,
+  repeats: maybe.describe("`cron` in words"),
+  zone: text,
+  nextAt: number,
+  nextTime: text.describe("`nextAt` in its zone"),
+  state: text,
+  reason: maybe,
+});
+export type Schedule = z.infer<typeof Schedule>;
+
 export const Person = z.object({ id: text, name: text, role: text, accounts: z.array(z.object({ id: text })) });
 export type Person = z.infer<typeof Person>;
 

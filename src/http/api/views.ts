@@ -1,7 +1,7 @@
 /** From the ledger's rows to what a caller may see of them. */
 import * as z from "zod";
 import { mayControl } from "../../core/commands/command.ts";
-import type { Effect, Ticket, Trigger } from "../../core/records.ts";
+import type { Effect, Schedule, Ticket, Trigger } from "../../core/records.ts";
 import { byId, find, ticketsSeenBy } from "../../ledger/lists.ts";
 import { fail } from "../context.ts";
 import type { Call } from "./route.ts";
@@ -54,7 +54,7 @@ export async function ticketViews(call: Call, tickets: Ticket[]): Promise<shapes
 }
 
 /** Adds where each was said. */
-export async function placed<T extends Trigger | Effect>(
+export async function placed<T extends Trigger | Effect | Schedule>(
   { env }: Call,
   rows: T[],
 ): Promise<(T & { sourceName: string; url?: string })[]> {

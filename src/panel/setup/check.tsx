@@ -7,6 +7,7 @@ import { Badge } from "../parts.tsx";
 const TITLES: Record<string, string> = {
   github: "GitHub",
   feishu: "Feishu or Lark",
+  hook: "Generic webhook",
   team: "Members and repositories",
   "on-demand": "Machines on demand",
 };
