@@ -32,7 +32,7 @@ export function mailboxOf(books: Books, { accounts }: Person): Mailbox | undefin
 export function ownerOf(books: Books, id: string): Owner | undefined {
   const person = personOf(books, id);
   const mailbox = person && inTeam(books, person) ? mailboxOf(books, person) : undefined;
-  return person && mailbox?.id === id ? { mailbox, person, timeZone: "UTC" } : undefined;
+  return person && mailbox?.id === id ? { mailbox, person, timeZone: person.zone ?? "UTC" } : undefined;
 }
 
 export function ownerAt(books: Books, { tag }: { tag: string }): Owner | undefined {
