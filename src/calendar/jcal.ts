@@ -22,7 +22,10 @@ export function parseCalendar(text: string): Component {
   if (!/^BEGIN:VCALENDAR/i.test(trimmed))
     refuse("It is not an iCalendar file: it does not start with BEGIN:VCALENDAR.");
   try {
-    const parsed = ICAL.parse(trimmed.replace(/^((?:BEGIN|END):\w+)[ \t]+$/gim, "$1"));
+    const lines = trimmed.split(/\r\n|\r|\n/);
+    // A space before a fold belongs to the value.
+    const tidy = lines.map((line, index) => (/^[ \t]/.test(lines[index + 1] ?? "") ? line : line.trimEnd()));
+    const parsed = ICAL.parse(tidy.join("\n"));
     const calendars = (typeof parsed[0] === "string" ? [parsed] : parsed) as Component[];
     return ["vcalendar", calendars.flatMap(([, properties]) => properties), calendars.flatMap(([, , inner]) => inner)];
   } catch (error) {

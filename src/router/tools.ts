@@ -98,7 +98,7 @@ export const tools: Tools<RouterContext> = {
   ),
   draft_mail: tool(
     "Answer with a mail for the sender to approve.",
-    { trigger, to: z.string(), subject: z.string().max(200), text: z.string().max(MAX_DRAFT_CHARS) },
+    { trigger, to: z.string(), subject: z.string().trim().min(1).max(200), text: z.string().max(MAX_DRAFT_CHARS) },
     async (args, context) => {
       await context.core("draftMail", { ...args, ...decision(args.trigger, context) });
       return "ok";

@@ -60,6 +60,11 @@ test.each([
   ["an event under way", ["DTSTART;VALUE=DATE:20270201", "DURATION:P5W"], "Mon 2027-02-01 to Sun 2027-03-07, all day"],
 ])("%s", (_, lines, when) => expect(agenda(calendar(event(...lines)))).toEqual([`${when}: It`]));
 
+test("other line ends, and spaces before them, change nothing", () => {
+  const text = sample("google.ics");
+  expect(agenda(text.replace(/\r?\n(?! )/g, " \r"))).toEqual(agenda(text));
+});
+
 test("the highest SEQUENCE wins, wherever it stands", () => {
   const [late, early] = [2, 1].map((n) => event("UID:a", `SEQUENCE:${n}`, `DTSTART:2027030${n}T090000Z`));
   expect(agenda(calendar(late, early))).toEqual(["Tue 2027-03-02 09:00: It"]);

@@ -177,3 +177,18 @@ test("a hidden page asks for nothing, and catches up when it is shown", async ()
   await button("Resume all").click();
   await until(async () => !(await world.api("GET", "/api/me")).paused);
 });
+
+test("a draft is edited and approved in place, and says what is missing when the Worker cannot send mail", async () => {
+  await world.api("PUT", "/api/settings", { values: { MAIL_ADDRESS: "desk@desk.example" } });
+  await world.answer((await world.say("/mail member@team.example")).thread);
+  const mail = { to: "printer@outside.example", subject: "Cards", text: "Hello,\n\nWe need <b>200</b> cards." };
+  world.script.route("Write to the printer", ({ id }) => call("draft_mail", { trigger: id, ...mail }));
+  await world.say("Write to the printer");
+  const page = await browser.open("/");
+  const box = page.getByLabel(`To ${mail.to}`);
+  expect(await box.inputValue()).toBe(mail.text);
+  expect(await violations(page)).toEqual([]);
+  await box.fill("We need 300 cards.");
+  await button("Send this text", page).click();
+  await page.getByRole("article").filter({ hasText: "send_email" }).getByText("We need 300 cards.").waitFor();
+});
