@@ -13,6 +13,7 @@ import { MAX_DRAFT_CHARS } from "../core/mail/drafts.ts";
 import { type Owner, ownerOf } from "../core/mail/mailboxes.ts";
 import type { Letter } from "../core/mail/records.ts";
 import type { Trigger } from "../core/records.ts";
+import { localTime } from "../core/zones.ts";
 import { History } from "../ledger/history.ts";
 import { calendarTool } from "./calendar.ts";
 import instructions from "./letters.txt";
@@ -58,8 +59,13 @@ export async function takeLetterTurn(host: TurnHost, trigger: Trigger, { mailbox
   const facts = entry
     ? `${describeEntry(entry, owner.timeZone)}\n${conflicts}`.trim()
     : firstWords(text, EXCERPT_CHARS);
+  const now = localTime(Date.now(), owner.timeZone);
   const parts = [
-    tag("context", {}, `The member is ${owner.person.name} <${owner.mailbox.address}>. ${conflicts}`.trim()),
+    tag(
+      "context",
+      {},
+      `The member is ${owner.person.name} <${owner.mailbox.address}>. It is ${now}. ${conflicts}`.trim(),
+    ),
     ...(detail.quoted ? [tag("quoted", { for: id }, spill(detail.quoted.text, QUOTED_CHARS))] : []),
     tag("trigger", { id, from }, spill(text, LETTER_CHARS)),
     ...(detail.redo

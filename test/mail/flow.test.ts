@@ -313,6 +313,13 @@ describe("calendars", () => {
     expect(await notice("About the retro.")).toMatch(/There may be conflicts:\n.*larger than/);
   });
 
+  test("an invitation is shown in its owner's time zone", async () => {
+    await command("/zone Asia/Shanghai");
+    drafts("Demo", "About the demo.");
+    await invite("REQUEST", event("Demo", 10, 11, ...asked));
+    expect(await notice("About the demo.")).toMatch(/When \(Asia\/Shanghai\): .* 18:00-19:00/);
+  });
+
   test("a broken invitation names the cause", async () => {
     drafts("calendar file", undefined, "Ask them to send it again.");
     await fromGuest("BEGIN:VCALENDAR\r\nBEGIN:VEVENT", { "Content-Type": "text/calendar" });
