@@ -89,7 +89,7 @@ export const tools: Tools<RouterContext> = {
     },
   ),
   attach: tool(
-    "Give a Trigger to a Ticket. One that has ended or stopped resumes.",
+    "Give a Trigger to a Ticket, whose Worker answers it. One that has ended or stopped resumes.",
     { trigger, ticket: z.string() },
     async (args, context) => {
       await context.core("attach", { ...decision(args.trigger, context), ticket: args.ticket });
