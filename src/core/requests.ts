@@ -11,7 +11,7 @@ import { defer, receive } from "./receive.ts";
 import { attach, excuse, ignore, learn, open, reply, setAside } from "./routing.ts";
 import { undoRule, writeRule } from "./rules/terms.ts";
 import { cancelSchedule } from "./schedules/own.ts";
-import { schedule } from "./schedules/plan.ts";
+import { notScheduled, schedule } from "./schedules/plan.ts";
 import { runSchedules } from "./schedules/run.ts";
 import { meter, recordUsage } from "./spending.ts";
 import { signIn, signInCode, signOut } from "./visits.ts";
@@ -26,7 +26,7 @@ export const requests = {
   ...{ machineOf, reachOf, mayPublish, pushing, publish, mayUseServers: working.mayUseServers },
   ...{ place, move, machinesFor, pairingCode, pair, pairOnDemand, isPaired, connect, disconnect, missed, revoke },
   ...mailRequests,
-  ...{ schedule, cancelSchedule, runSchedules },
+  ...{ schedule, notScheduled, cancelSchedule, runSchedules },
   ...{ lease, sent, notSent, unpark },
   ...{ setRole, setSource },
   ...{ writeRule, undoRule },

@@ -6,7 +6,7 @@ import { ServiceError } from "../channels/errors.ts";
 import type { Forge } from "../channels/forge.ts";
 import { verifyAccess } from "../channels/verify-access.ts";
 import { type Audience, drawsOn } from "../core/audience.ts";
-import { refuse } from "../core/books.ts";
+import { Refusal, refuse } from "../core/books.ts";
 import { MAX_TEXT_CHARS } from "../core/incoming.ts";
 import { MAX_DRAFT_CHARS } from "../core/mail/drafts.ts";
 import { outOfReach } from "../core/mandate.ts";
@@ -115,7 +115,13 @@ export const tools: Tools<RouterContext> = {
       zone: z.string().trim().max(100).optional().describe("IANA, if said"),
       cancel: z.string().trim().max(20).optional().describe("id"),
     },
-    async (args, context) => asText(await context.core("schedule", { ...args, ...decision(args.trigger, context) })),
+    async (args, context) => {
+      const plan = { ...args, ...decision(args.trigger, context) };
+      return context.core("schedule", plan).then(asText, async (error) => {
+        if (error instanceof Refusal) await context.core("notScheduled", plan);
+        throw error;
+      });
+    },
   ),
   recall: tool(
     "Read a message, Ticket or Thread by id, with its neighbours.",

@@ -183,7 +183,10 @@ test("one message can ask for work now and for several schedules, up to a person
       call("open_ticket", { trigger, title: "busy day", note: "" }),
     ),
   );
-  await world.answer((await world.say("busy day")).thread, /Begun/);
+  const { thread } = await world.say("busy day");
+  await world.answer(thread, /Begun/);
+  await world.answer(thread, /could not schedule “look up”/);
+  expect((await world.answers(thread)).filter((text) => text.startsWith("Set "))).toHaveLength(20);
   const { items } = await world.api("GET", "/api/schedules?state=active");
   expect(new Set(items.map(({ nextAt }) => nextAt)).size).toBe(20);
   expect(Math.max(...items.map(({ nextAt }) => nextAt))).toBeLessThan(now() + 20 * HOUR);

@@ -10,23 +10,18 @@ const STATES = { "": "Active", done: "Done", cancelled: "Cancelled" };
 const COLUMNS: Column<Schedule>[] = [
   [
     "Schedule",
-    ({ id, kind, text }) => (
+    ({ id, kind, text, repeats, reason }) => (
       <>
         <strong>{id}</strong> <Badge>{capital(kind)}</Badge> {text}
+        <br />
+        <small>
+          {repeats ?? "Once."} {reason && `${capital(reason)}.`}
+        </small>
       </>
     ),
     "first wide",
   ],
-  ["Repeats", ({ repeats }) => repeats ?? "Once"],
-  [
-    "Next",
-    ({ state, nextTime, reason }) => (
-      <>
-        {state === "active" ? nextTime : capital(state)} {reason && <small>({reason})</small>}
-      </>
-    ),
-    "labelled",
-  ],
+  ["Next", ({ state, nextTime }) => (state === "active" ? nextTime : capital(state))],
   ["For", (schedule) => `${schedule.owner}, in ${placeName(schedule)}`, "muted"],
   [
     "Action",

@@ -35,7 +35,7 @@ export const talkTools: Tools<CallContext> = {
     },
   ),
   hand_back: tool(
-    "Give the Router a message that is not for this Ticket.",
+    "Give the Router a message that is not for this Ticket, or is about a reminder or schedule.",
     { trigger: z.string(), reason: z.string().max(300) },
     async (args, { core, step }) => {
       await core("handBack", { ...step, ...args });
