@@ -69,7 +69,21 @@ export const ownSettings = z.object({
 
 export type Settings = z.infer<typeof ownSettings>;
 
-const schemas = [ownSettings, modelSettings, ...Object.values(CHANNELS).flatMap(({ settings }) => settings ?? [])];
+/** Addresses are shown in the panel, so they must hold no password. */
+const bareAddresses = z.looseObject({}).superRefine((values, context) => {
+  for (const [name, value] of Object.entries(values)) {
+    const { username, password } = (!isSecret(name) && URL.parse(String(value))) || {};
+    if (username || password)
+      context.addIssue({ code: "custom", path: [name], message: "must hold no user name or password" });
+  }
+});
+
+const schemas = [
+  bareAddresses,
+  ownSettings,
+  modelSettings,
+  ...Object.values(CHANNELS).flatMap(({ settings }) => settings ?? []),
+];
 
 export const SETTING_NAMES = schemas.flatMap(({ shape }) => Object.keys(shape));
 

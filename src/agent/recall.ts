@@ -11,7 +11,10 @@ const PAGE_CHARS = 8000;
 const NEIGHBOURS = 6;
 const THREAD_MESSAGES = 20;
 
-export const recallArguments = { id: z.string().trim().min(1).max(2000), from: z.int().min(0).optional().describe("Characters to skip") };
+export const recallArguments = {
+  id: z.string().trim().min(1).max(2000),
+  from: z.int().min(0).optional().describe("Characters to skip"),
+};
 export const searchArguments = { query: z.string().min(1) };
 
 export function describeTicket(ticket: Ticket, visible: Audience[]): string {

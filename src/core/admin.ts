@@ -20,6 +20,7 @@ export function setRole(
   }
   recheckAll(books);
   if (role !== "removed") return person;
+  for (const { id } of books.where("codes", "personId", person.id)) books.patch("codes", id, { expiresAt: 0 });
   for (const { id, personId } of pendingTriggers(books))
     if (personId === person.id) settle(books, id, "ignored", "the sender was removed");
   for (const { id, kind, ownerId } of allMachines(books))

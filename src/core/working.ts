@@ -161,7 +161,7 @@ export function mayUseServers(books: Books, { ticket: id, read }: Omit<Step, "ca
   const ticket = permitted(books, id);
   requireRead(ticket, read);
   if (!hasTeamServers(books, id)) refuse("The team's servers are not offered here.");
-  return { isPrivate: sightOf(books, { ticket: id }).audiences.some((audience) => audience.startsWith("private")) };
+  return { isPrivate: Object.values(ticket.mandate.outlets).every((audience) => audience.startsWith("private")) };
 }
 
 /** The edge is about to pass a push on. From now on the checks of that commit reach the Ticket. */

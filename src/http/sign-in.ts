@@ -9,7 +9,7 @@ import { log } from "../log.ts";
 import type { SignInProblem } from "./api/shapes.ts";
 import { type Edge, fail, jsonBody, limitBody, sameSecret, sha256 } from "./context.ts";
 import { beginGuess, isAdminToken } from "./guesses.ts";
-import { beginVisit, cookieOf, endVisit, requireOwnPage } from "./viewer.ts";
+import { beginVisit, cookieOf, endVisit, requireOwnPage, sealed } from "./viewer.ts";
 
 const MAX_BODY_BYTES = 4096;
 const AT_GITHUB_SECONDS = 600;
@@ -63,7 +63,10 @@ export const signIn = new Hono<Edge>()
     const proof = await jsonBody(c, Proof);
     if ("code" in proof) {
       const wasRight = beginGuess(c, proof.code);
-      await beginVisit(c, proof).then(wasRight);
+      const [code = ""] = proof.code.split(".");
+      // A wrong seal is refused in the same words as a wrong code.
+      const isSealed = sameSecret(proof.code, sealed(c.var.app.settings.ADMIN_TOKEN, code));
+      await beginVisit(c, { code: isSealed ? code : "" }).then(wasRight);
     } else if (isAdminToken(c, proof.token)) await beginVisit(c, { account: ADMIN_ACCOUNT });
     else fail(401, "That is not the admin token.");
     return c.json({});

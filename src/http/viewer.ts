@@ -41,6 +41,10 @@ export function cookieOf(c: Context, name: string) {
 /** Changing the admin token changes every id, which signs everybody out. */
 const visitId = (c: Context<Edge>, cookie: string): string => sha256(`${c.var.app.settings.ADMIN_TOKEN} ${cookie}`);
 
+/** A one-time code as a link carries it. The seal makes it end with the admin token, as visits do. */
+export const sealed = (adminToken: string, code: string): string =>
+  `${code}.${sha256(`link ${adminToken} ${code}`).slice(0, 16)}`;
+
 export async function beginVisit(c: Context<Edge>, proof: { account: string } | { code: string }): Promise<void> {
   const cookie = crypto.getRandomValues(new Uint8Array(32)).toHex();
   await c.var.app.core("signIn", { ...proof, visit: visitId(c, cookie) });

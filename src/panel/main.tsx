@@ -34,6 +34,8 @@ async function arrive(): Promise<string | undefined> {
   const { code, problem } = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
   if (code || problem) go(location.pathname + location.search, "replaceState");
   if (!code) return Object.entries(PROBLEMS).find(([name]) => name === problem)?.[1];
+  // Someone else's link must not quietly replace a visit.
+  if ((await fetch("/api/me").catch(() => undefined))?.ok) return undefined;
   return api("POST", "/sign-in", { code }).then(
     () => undefined,
     (error) => error.message,

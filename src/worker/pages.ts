@@ -14,8 +14,8 @@ const READABLE = /^(text\/|application\/([\w.-]+\+)?(json|xml|yaml|javascript)\b
 const ACCEPT = "text/markdown, text/html;q=0.9, text/*;q=0.8, */*;q=0.5";
 
 async function isLinked({ store }: Session, history: History, url: URL): Promise<boolean> {
-  const messages = store
-    .wordsBefore(store.length)
+  const messages = store.worker
+    .wordsBefore(store.worker.length)
     .join("\n")
     .matchAll(/<message id="([^"]+)"[^>]*>(.*?)<\/message>/gs);
   for (const [, id = "", text = ""] of messages) {

@@ -32,7 +32,7 @@ function withoutCredentials(text: string, { url, headers }: RemoteServer): strin
 
 export async function askRemote(context: CallContext, server: RemoteServer, request: ServerRequest): Promise<Answer> {
   const { store, core, step } = context;
-  const wasSent = (): boolean => store.kept("sent") === step.call;
+  const wasSent = (): boolean => store.kept(`sent ${step.call}`) === true;
   if (wasSent()) return { status: "failed", output: `The session restarted during this call. ${UNSURE}` };
   const { isPrivate } = await core("mayUseServers", step);
   const limits = { timeout: EXCHANGE_TIMEOUT_MS, signal: AbortSignal.timeout(EXCHANGE_TIMEOUT_MS) };
@@ -51,7 +51,7 @@ export async function askRemote(context: CallContext, server: RemoteServer, requ
     // The Ticket may have been stopped while the server answered.
     await core("mayUseServers", step);
     // The object sends nothing until this is on disk.
-    store.keep("sent", step.call);
+    store.keep(`sent ${step.call}`, true);
     return call(client, tool.name, request.arguments, limits);
   }
 

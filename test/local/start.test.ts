@@ -55,6 +55,7 @@ test("with no model it starts and keeps a typed request, which becomes a branch 
 test.each([
   [{ MEMBERS: "nobody" }, [], "MEMBERS takes accounts"],
   [{ OPENAI_BASE_URL: "localhost:11434" }, [], "OPENAI_BASE_URL must be"],
+  [{ FALLBACK_BASE_URL: "https://a:b@example.com" }, [], "FALLBACK_BASE_URL must hold no user name"],
   [{}, ["--repo", folder], "is not a git repository"],
   [{}, ["--prot", "1"], "Usage"],
 ])("a bad setting or option is named at start-up: %o %o", async (settings, args, words) => {

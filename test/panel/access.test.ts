@@ -147,6 +147,12 @@ test("an admin who signs in as themselves decides approvals, and still reads nob
   expect(await world.trigger("SECRET request")).toMatchObject({ outcome: "ignored", reason: "an admin declined it" });
   await world.api("PUT", "/api/people/github:outsider", { role: "removed" });
   expect((await admin("GET", "/api/me")).status).toBe(401);
+  await world.api("PUT", "/api/people/github:outsider", { role: "member" });
+  expect((await admin("GET", "/api/me")).status).toBe(401);
+  await world.api("PUT", "/api/people/github:outsider", { role: "removed" });
+  await expect(world.api("PUT", "/api/people/gihub:typo", { role: "member" })).rejects.toThrow(
+    "must start with one of",
+  );
 });
 
 test("a member who may not steer a public Ticket sees it, but not its transcript, and cannot stop it", async () => {
@@ -225,6 +231,8 @@ test("a visit ends after fourteen days, or when the admin token changes", async 
   expect((await owner("GET", "/api/me")).status).toBe(401);
   const fresh = await signIn("maintainer");
   expect((await fresh("GET", "/api/me")).status).toBe(200);
+  const code = (await world.api("POST", "/api/sign-in-links", {})).url.split("#code=")[1];
   await world.restart({ ADMIN_TOKEN: "another-admin-token" });
+  expect((await browserWith("")("POST", "/sign-in", { code })).status).toBe(409);
   expect((await fresh("GET", "/api/me")).status).toBe(401);
 });

@@ -1,14 +1,17 @@
 import * as z from "zod";
-import { accountName } from "../../core/incoming.ts";
+import { CHANNELS } from "../../channels/index.ts";
+import { accountName, channelOf } from "../../core/incoming.ts";
 import { find } from "../../ledger/lists.ts";
 import { RepositoryName } from "../../protocol/jobs.ts";
 import { fail } from "../context.ts";
 import { done, NOTHING, route } from "./route.ts";
 
+/** An account, or a source. */
 const account = z
   .string()
   .regex(/^\w+:\S+$/, "must be an account such as slack:U1")
-  .transform(accountName);
+  .transform(accountName)
+  .refine((id) => Object.hasOwn(CHANNELS, channelOf(id)), `must start with one of ${Object.keys(CHANNELS).join(", ")}`);
 
 export const adminRoutes = [
   route(

@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { pulse } from "../../ledger/lists.ts";
+import { sealed } from "../viewer.ts";
 import { route } from "./route.ts";
 import { Me } from "./shapes.ts";
 
@@ -14,8 +15,8 @@ export const viewerRoutes = [
     "post /sign-in-links",
     "Make a link that signs a browser in as the caller, once.",
     { input: {}, output: z.object({ url: z.string() }), forMembers: true },
-    async (_, { core, viewer, origin }) => ({
-      url: `${origin}/#code=${await core("signInCode", { account: viewer.account })}`,
+    async (_, { core, settings, viewer, origin }) => ({
+      url: `${origin}/#code=${sealed(settings.ADMIN_TOKEN, await core("signInCode", { account: viewer.account }))}`,
     }),
   ),
 ];

@@ -12,9 +12,12 @@ const PROVIDERS = {
 
 export function ModelStep(props: StepProps): JSX.Element {
   const { hasWorkersAi, settings } = props.setUp;
-  /** Another provider never gets the last one's key. */
-  const complete = (changes: Values): Values =>
-    "MODEL_PROVIDER" in changes || "OPENAI_BASE_URL" in changes ? { OPENAI_API_KEY: "", ...changes } : changes;
+  /** Another provider never gets the last one's key, nor the last one's server the new key. */
+  const complete = (changes: Values): Values => ({
+    ...(("MODEL_PROVIDER" in changes || "OPENAI_BASE_URL" in changes) && { OPENAI_API_KEY: "" }),
+    ...("MODEL_PROVIDER" in changes && settings.OPENAI_BASE_URL?.from === "stored" && { OPENAI_BASE_URL: "" }),
+    ...changes,
+  });
   const isOnWorkersAi =
     hasWorkersAi && !["MODEL_PROVIDER", "OPENAI_BASE_URL", "OPENAI_API_KEY"].some((name) => settings[name]?.from);
   return (

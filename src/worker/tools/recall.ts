@@ -39,8 +39,8 @@ async function readIssue(context: CallContext, { name }: MandatedRepository, num
   const { store } = context;
   const { threadId, work } = store.briefing.ticket;
   const issue = await onGitHub(context, (forge) => forge.issue(name, number));
-  const isNamed = store
-    .wordsBefore(store.length)
+  const isNamed = store.worker
+    .wordsBefore(store.worker.length)
     .some((words) => new RegExp(`(#|/issues/|/pull/)${number}\\b`).test(words.replace(/<[^>]*>/g, "")));
   const isOurs = work[name]?.pull?.number === number;
   const pointedAt =
