@@ -10,6 +10,10 @@ export class Alarm {
     this.#storage = storage;
   }
 
+  get at(): number {
+    return this.#at;
+  }
+
   ringBy(time: number): void {
     // An alarm set for the present instant from inside its own handler can be lost.
     const at = Math.max(time, Date.now() + 1);

@@ -181,6 +181,21 @@ export class Machine extends DurableObject<Env> {
   /** Rings only while jobs are owed, and once after a disconnection. */
   async alarm(): Promise<void> {
     this.#alarm.rang();
+    this.#closeSilent();
+    if (this.#sockets.length > 0)
+      return this.#alarm.ringBy(this.#tickets.length > 0 ? Date.now() + SILENCE_MS : Infinity);
+    if (this.#graceEnd > Date.now()) return this.#alarm.ringBy(this.#graceEnd);
+    await (await appOf(this.env)).core("missed", { machine: this.#id, tickets: this.#tickets });
+  }
+
+  /** From the Watchdog, in case a close or an alarm was lost. Says whether the daemon is there. */
+  checkUp(): boolean {
+    this.#closeSilent();
+    if (this.#sockets.length === 0) this.#alarm.ringBy(this.#graceEnd);
+    return this.#sockets.length > 0;
+  }
+
+  #closeSilent(): void {
     for (const socket of this.#sockets) {
       const heardAt = Math.max(
         this.ctx.getWebSocketAutoResponseTimestamp(socket)?.getTime() ?? 0,
@@ -188,10 +203,6 @@ export class Machine extends DurableObject<Env> {
       );
       if (Date.now() - heardAt > SILENCE_MS) socket.close(TRY_AGAIN, "No ping.");
     }
-    if (this.#sockets.length > 0)
-      return this.#alarm.ringBy(this.#tickets.length > 0 ? Date.now() + SILENCE_MS : Infinity);
-    if (this.#graceEnd > Date.now()) return this.#alarm.ringBy(this.#graceEnd);
-    await (await appOf(this.env)).core("missed", { machine: this.#id, tickets: this.#tickets });
   }
 
   get #sockets(): WebSocket[] {

@@ -1,7 +1,7 @@
 import { DurableObject, RpcTarget } from "cloudflare:workers";
 import { inSlots, Slots } from "../src/agent/slots.ts";
 import { ModelError, type Prompt } from "../src/agent/types.ts";
-import { type App, adopt, appOf, type CoreReply, type Env, settingsRevision } from "../src/app.ts";
+import { type App, adopt, appOf, type CoreReply, type Env, settingsRevision, watchdogOf } from "../src/app.ts";
 import { CALL_TIMEOUT_MS } from "../src/channels/channel.ts";
 import { takeIn } from "../src/channels/intake.ts";
 import { dropOldFiles } from "../src/channels/mail/files.ts";
@@ -19,6 +19,7 @@ import { Enqueuer } from "../src/outbox/enqueue.ts";
 import { Dispatcher } from "../src/router/dispatcher.ts";
 import type { Values } from "../src/settings.ts";
 import { store } from "../src/setup/stored.ts";
+import { ROUND_MS } from "../src/watchdog/context.ts";
 import { Alarm } from "./alarm.ts";
 import { Errands } from "./errands.ts";
 
@@ -57,6 +58,8 @@ export class Router extends DurableObject<Env> {
   });
   #app!: App;
   #reserved = 0;
+  #armedUntil = 0;
+  readonly #turns = new Map<Promise<void>, number>();
 
   readonly #core: Core = (name, request) => {
     const decide = requests[name] as (books: Books, request: unknown) => never;
@@ -108,6 +111,33 @@ export class Router extends DurableObject<Env> {
   /** For MODEL_CONCURRENCY, which counts the calls of all objects together. */
   async takeSlot(role: Prompt["role"]): Promise<Slot> {
     return new Slot(await this.#slots.take(role, (await appOf(this.env)).settings.MODEL_CONCURRENCY ?? Infinity));
+  }
+
+  /** Holds that much of the day's budget for a call of the Watchdog's. Null when it is not there. */
+  async holdBudget(charge: number): Promise<Slot | null> {
+    await this.#ready();
+    const release = (): void => {
+      this.#reserved -= charge;
+    };
+    this.#reserved += charge;
+    const fits = await this.#keeper.read(due).then(
+      ({ budget }) => budget >= 0,
+      () => false,
+    );
+    if (!fits) release();
+    return fits ? new Slot(release) : null;
+  }
+
+  /** Answers only if the core still takes decisions. `busySince` is when the oldest running turn began. */
+  async pulse(): Promise<{ busySince: number }> {
+    await this.wake();
+    await this.#keeper.submit(() => {});
+    return { busySince: Math.min(...this.#turns.values()) };
+  }
+
+  /** Recovery from this is the same as from a crash. */
+  reset(): void {
+    this.ctx.abort("Reset by the Watchdog");
   }
 
   /** From cron. */
@@ -189,10 +219,17 @@ export class Router extends DurableObject<Env> {
           ),
         ),
       errands.run("schedules", work.scheduleAt, () => this.#core("runSchedules", undefined)),
+      ...work.questions.map(({ id }) => errands.run(`ask ${id}`, 0, () => watchdogOf(env).answer(id))),
       errands.run("excuse", hindrance && work.deadline < Infinity ? 0 : work.deadline, excuse),
       this.#app.hasModel ? this.#dispatcher.nextAt(work.undecided) : Infinity,
       errands.isBusy || this.#dispatcher.isBusy ? now + SAFETY_MS : Infinity,
     ];
+    if (work.isBusy && now >= this.#armedUntil) {
+      this.#armedUntil = now + ROUND_MS;
+      watchdogOf(env)
+        .arm()
+        .catch((error) => log("watchdog.unarmed", {}, error));
+    }
     for (const ids of batches)
       env.EFFECTS.sendBatch(ids.map((body) => ({ body }))).catch((error) => log("queue.send_failed", {}, error));
     this.#alarm.ringBy(times.reduce((a, b) => Math.min(a, b), at));
@@ -219,8 +256,10 @@ export class Router extends DurableObject<Env> {
       withBudget,
       internet: env.INTERNET ?? globalThis,
     };
-    for (const turn of hasModel ? this.#dispatcher.start(host, undecided) : [])
-      this.ctx.waitUntil(turn.then(() => this.#pump()));
+    for (const turn of hasModel ? this.#dispatcher.start(host, undecided) : []) {
+      this.#turns.set(turn, Date.now());
+      this.ctx.waitUntil(turn.then(() => this.#turns.delete(turn) && this.#pump()));
+    }
   }
 
   /** The machine hears of a halt from here, beside the session, so that processes die without a further hop. */

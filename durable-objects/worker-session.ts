@@ -1,11 +1,13 @@
 import { DurableObject } from "cloudflare:workers";
 import { inSlots } from "../src/agent/slots.ts";
+import type { Story, Vitals } from "../src/agent/steps.ts";
 import type { Message, Usage } from "../src/agent/types.ts";
 import { appOf, type Env, routerOf } from "../src/app.ts";
 import type { Briefing } from "../src/core/briefing.ts";
 import { log } from "../src/log.ts";
 import type { JobResult } from "../src/protocol/jobs.ts";
 import type { Session } from "../src/worker/context.ts";
+import { storyOf } from "../src/worker/glance.ts";
 import { endJob, jobNumber } from "../src/worker/jobs.ts";
 import { Loop } from "../src/worker/loop.ts";
 import { Store } from "../src/worker/store.ts";
@@ -26,22 +28,29 @@ export class WorkerSession extends DurableObject<Env> {
   readonly #loop = new Loop();
   /** Tells the alarm that is running. */
   #news: (() => void) | undefined;
+  #advancingSince: number | undefined;
+
+  /** The time is also stored, so that the Watchdog can tell a lost alarm from a session that waits. */
+  #ringBy(time: number): void {
+    this.#alarm.ringBy(time);
+    this.ctx.storage.kv.put("dueAt", this.#alarm.at);
+  }
 
   brief(briefing: Briefing): void {
     this.#store.brief(briefing);
     if (this.#store.briefing.ticket.generation !== this.#store.state.generation) this.#loop.abort();
-    this.#wake();
+    this.wake();
   }
 
   jobEnded(job: string, result: JobResult): void {
     endJob(this.#store, jobNumber(job), result);
-    this.#wake();
+    this.wake();
   }
 
   /** An alarm that is running is tried again if the object dies, so it needs no successor yet. */
-  #wake(): void {
+  wake(): void {
     if (this.#news) this.#news();
-    else this.#alarm.ringBy(Date.now());
+    else this.#ringBy(Date.now());
   }
 
   transcript(from: number): Message[] {
@@ -64,12 +73,31 @@ export class WorkerSession extends DurableObject<Env> {
     return [...new Map(pushes.reverse().map((push) => [push.repository, push])).values()];
   }
 
+  vitals(): Vitals {
+    const { state, subAgents } = this.#store;
+    const [last] = this.#store.modelCalls(state.spent.calls - 1, 1);
+    return {
+      calls: state.spent.calls,
+      dueAt: this.#news ? Infinity : (this.ctx.storage.kv.get("dueAt") ?? Infinity),
+      busySince: this.#advancingSince && Math.max(this.#advancingSince, last?.at ?? 0),
+      hasOutage: [this.#store, ...subAgents].some(({ state }) => state.outage),
+    };
+  }
+
+  story(): Story {
+    return storyOf(this.#store);
+  }
+
+  reset(): void {
+    this.ctx.abort("Reset by the Watchdog");
+  }
+
   async alarm(): Promise<void> {
     this.#alarm.rang();
     if (!this.#store.isBriefed) return;
     // An alarm that throws is given up after two minutes, and bad settings can last longer.
     const app = await appOf(this.env).catch((error) => log("worker.unready", { ticket: this.ctx.id.name }, error));
-    if (!app) return this.#alarm.ringBy(Date.now() + UNREADY_RETRY_MS);
+    if (!app) return this.#ringBy(Date.now() + UNREADY_RETRY_MS);
     const session: Session = {
       ...app,
       model: app.settings.MODEL_CONCURRENCY
@@ -85,7 +113,7 @@ export class WorkerSession extends DurableObject<Env> {
     let next = 0;
     for (let pass = 0; pass < MAX_PASSES && next <= Date.now() && Date.now() < end; pass++)
       next = await this.#pass(session);
-    this.#alarm.ringBy(next);
+    this.#ringBy(next);
   }
 
   /** Most jobs end in moments, and waiting here for that is quicker than another alarm. Resolves to when to go on. */
@@ -96,7 +124,9 @@ export class WorkerSession extends DurableObject<Env> {
       hasNews = true;
       news.resolve();
     };
+    this.#advancingSince = Date.now();
     const next = await this.#loop.advance(session);
+    this.#advancingSince = undefined;
     if (next > Date.now() && this.#store.openJobs.some(({ result, machineId }) => machineId && !result)) {
       const timer = setTimeout(news.resolve, LINGER_MS);
       await news.promise;

@@ -2,6 +2,7 @@
 import { createHmac } from "node:crypto";
 import type { Machine } from "../durable-objects/machine.ts";
 import type { Router } from "../durable-objects/router.ts";
+import type { Watchdog } from "../durable-objects/watchdog.ts";
 import type { WorkerSession } from "../durable-objects/worker-session.ts";
 import { createModel, hasModel } from "./agent/model.ts";
 import type { Model } from "./agent/types.ts";
@@ -21,6 +22,7 @@ export interface Env {
   ROUTER: DurableObjectNamespace<Router>;
   SESSION: DurableObjectNamespace<WorkerSession>;
   MACHINE: DurableObjectNamespace<Machine>;
+  WATCHDOG: DurableObjectNamespace<Watchdog>;
   AI?: Ai;
   EMAIL?: SendEmail;
   /** Bound where `fetch` itself could reach private networks, which on Cloudflare it cannot. */
@@ -48,6 +50,7 @@ export interface App {
 export type CoreReply = { revision: string } & ({ answer: unknown } | { refusal: string });
 
 export const routerOf = (env: Env): DurableObjectStub<Router> => env.ROUTER.getByName(SPACE);
+export const watchdogOf = (env: Env): DurableObjectStub<Watchdog> => env.WATCHDOG.getByName(SPACE);
 
 /** An isolate that has had no word of the stored settings for this long reads them before it acts. */
 const TRUST_MS = 30_000;

@@ -1,4 +1,4 @@
-import { appOf, type Env, routerOf } from "./app.ts";
+import { appOf, type Env, routerOf, watchdogOf } from "./app.ts";
 import { receiveMail } from "./channels/mail/receive.ts";
 import { http } from "./http/index.ts";
 import { log } from "./log.ts";
@@ -6,6 +6,7 @@ import { send } from "./outbox/send.ts";
 
 export { Machine } from "../durable-objects/machine.ts";
 export { Router } from "../durable-objects/router.ts";
+export { Watchdog } from "../durable-objects/watchdog.ts";
 export { WorkerSession } from "../durable-objects/worker-session.ts";
 
 export default {
@@ -20,5 +21,7 @@ export default {
       ctx.waitUntil(send(app, effect).catch((error) => log("effect.unsettled", { effect }, error)));
   },
 
-  scheduled: (_, env): Promise<void> => routerOf(env).sweep(),
+  async scheduled(_, env): Promise<void> {
+    await Promise.all([watchdogOf(env).wake(), routerOf(env).sweep()]);
+  },
 } satisfies ExportedHandler<Env, string>;

@@ -56,6 +56,7 @@ export const ownSettings = z.object({
   ACTIONS_OIDC_ISSUER: z.url("must be a URL").default("https://token.actions.githubusercontent.com"),
   LOCAL_REPOSITORY: z.string().optional(),
   MCP_SERVERS: remoteServers,
+  WATCHDOG_ALERT_URL: z.url({ protocol: /^https?$/, error: "must be an http(s) URL" }).optional(),
   TICKET_BUDGET: amount(10),
   DAILY_BUDGET: amount(100),
   MAX_STEPS: amount(1000),

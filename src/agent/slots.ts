@@ -2,7 +2,7 @@ import type { Model, Prompt } from "./types.ts";
 
 /** Places for model calls. A waiting Router gets the next one before any Worker, so people are answered under load. */
 export class Slots {
-  readonly #waiting: Record<Prompt["role"], (() => void)[]> = { router: [], worker: [] };
+  readonly #waiting: Record<Prompt["role"], (() => void)[]> = { router: [], watchdog: [], worker: [] };
   #taken = 0;
 
   /** Resolves, once fewer than `limit` are taken, to what frees it. */
@@ -10,7 +10,7 @@ export class Slots {
     if (this.#taken < limit) this.#taken++;
     else await new Promise<void>((resolve) => this.#waiting[role].push(resolve));
     return () => {
-      const next = this.#waiting.router.shift() ?? this.#waiting.worker.shift();
+      const next = this.#waiting.router.shift() ?? this.#waiting.watchdog.shift() ?? this.#waiting.worker.shift();
       if (next) next();
       else this.#taken--;
     };

@@ -24,7 +24,7 @@ export const toolFor =
 /** Bounds are enforced, but not spelled out in every request. */
 const UNSPOKEN = ["$schema", "minLength", "maxLength", "minimum", "maximum", "maxItems"];
 
-export const specsOf = <Context>(tools: Tools<Context>): ToolSpec[] =>
+export const specsOf = (tools: Record<string, Pick<Tool<never>, "about" | "schema">>): ToolSpec[] =>
   Object.entries(tools).map(([name, { about, schema }]) => {
     const json = JSON.stringify(z.toJSONSchema(schema, { io: "input" }), (key, value) =>
       UNSPOKEN.includes(key) ? undefined : value,

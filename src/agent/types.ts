@@ -30,7 +30,7 @@ export interface Usage {
 }
 
 export interface Prompt {
-  role: "router" | "worker";
+  role: "router" | "worker" | "watchdog";
   messages: Message[];
   tools: ToolSpec[];
   /** Names the conversation, for providers that route to a cache by key. */

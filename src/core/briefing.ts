@@ -1,5 +1,6 @@
 /** What a session is told of its Ticket. Each briefing is whole, so one that is lost or repeated does no harm. */
 import type { Offer } from "../protocol/frames.ts";
+import { additionFor } from "./additions.ts";
 import { type Audience, drawnOnByAll } from "./audience.ts";
 import type { Books } from "./books.ts";
 import { outletsNow } from "./mandate.ts";
@@ -23,6 +24,7 @@ export interface Briefing {
   requester: { name: string; github?: string };
   machine: ({ id: string; platform: string; isRequesters: boolean } & Pick<Offer, "servers" | "agents">) | null;
   hasTeamServers: boolean;
+  additions?: string;
 }
 
 function shortened(trigger: Trigger): Trigger {
@@ -61,6 +63,7 @@ export function briefing(books: Books, { ticket: id }: { ticket: string }): Brie
       agents: machine.offer?.agents,
     },
     hasTeamServers: hasTeamServers(books, id),
+    additions: additionFor(books, "worker")?.text,
   };
 }
 

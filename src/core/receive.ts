@@ -12,6 +12,7 @@ import { type Person, type Source, SPACE, type Thread, type Trigger } from "./re
 import { newSource, noteSource, postAnsweredBy, threadOf, withRecent } from "./threads.ts";
 import { recheckAll } from "./tickets.ts";
 import { annotate, settle } from "./triggers.ts";
+import { toWatchdog } from "./watchdog.ts";
 import { noteZone } from "./zones.ts";
 
 const MAX_GREETED = 100;
@@ -62,7 +63,10 @@ export function admit(books: Books, event: Incoming, earlier?: Trigger): Trigger
   const trigger = hear(books, event, id, thread, member);
   joinPull(books, event);
   return (
-    runCommand(books, event, trigger, member) ?? followUp(books, event, trigger, member) ?? toRouter(books, event, id)
+    toWatchdog(books, event, trigger, member) ??
+    runCommand(books, event, trigger, member) ??
+    followUp(books, event, trigger, member) ??
+    toRouter(books, event, id)
   );
 }
 

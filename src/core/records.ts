@@ -85,6 +85,8 @@ export type Outcome =
   | "watched"
   /** From an outsider, until an admin approves them. */
   | "held"
+  /** An admin's message that awaits the Watchdog. */
+  | "asked"
   | "answered"
   | "opened"
   | "delivered"
@@ -184,6 +186,8 @@ export interface InboxItem {
   text?: string;
   /** The open tool call that this answers. */
   answers?: string;
+  /** The Worker's window is cleared before it reads this. */
+  restarts?: boolean;
 }
 
 /** What became of a Ticket's branch in one repository. */
@@ -421,7 +425,21 @@ export interface Verdict {
   at: number;
 }
 
+/** One version of what is appended to a role's prompt. */
+export interface Addition {
+  id: string;
+  role: "router" | "worker";
+  version: number;
+  text: string;
+  by: string;
+  /** The admin's message that asked for it, unless they used the panel. */
+  triggerId: string | null;
+  at: number;
+  current: boolean;
+}
+
 export interface Rows {
+  additions: Addition;
   spaces: Space;
   counters: Counter;
   people: Person;

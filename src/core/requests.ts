@@ -1,5 +1,6 @@
 /** Everything that can be asked of the core. Each is a pure function of the books and a request. */
 import { machineOf, questionsToOpen, reachOf, sourceOfThread } from "./access.ts";
+import { amend, setAdditions } from "./additions.ts";
 import { policyChanged, setRole, setSource } from "./admin.ts";
 import { briefed, briefing, machinesFor, sightOf } from "./briefing.ts";
 import { connect, disconnect, isPaired, missed, pair, pairingCode, pairOnDemand, revoke } from "./machines.ts";
@@ -15,6 +16,7 @@ import { notScheduled, schedule } from "./schedules/plan.ts";
 import { runSchedules } from "./schedules/run.ts";
 import { meter, recordUsage } from "./spending.ts";
 import { signIn, signInCode, signOut } from "./visits.ts";
+import { amendRule, answerQuestion, intervene } from "./watchdog.ts";
 import * as working from "./working.ts";
 
 const { ask, decline, fail, finish, follow, handBack, mayPublish, notice, publish, pushing, report, stalled } = working;
@@ -27,6 +29,7 @@ export const requests = {
   ...{ place, move, machinesFor, pairingCode, pair, pairOnDemand, isPaired, connect, disconnect, missed, revoke },
   ...mailRequests,
   ...{ schedule, notScheduled, cancelSchedule, runSchedules },
+  ...{ intervene, answerQuestion, amend, amendRule, setAdditions },
   ...{ lease, sent, notSent, unpark },
   ...{ setRole, setSource },
   ...{ writeRule, undoRule },

@@ -36,10 +36,15 @@ export function today(books: Books): { cap: number; spent: number; reserved: num
 
 export function recordUsage(
   books: Books,
-  { spent, ticketId = null, byRule = false }: { spent: Spent; ticketId?: string | null; byRule?: boolean },
+  {
+    spent,
+    ticketId = null,
+    byRule = false,
+    role = "router",
+  }: { spent: Spent; ticketId?: string | null; byRule?: boolean; role?: "watchdog" | "router" },
 ): void {
   const day = dayOf(books.now);
-  const id = `${day} ${ticketId ?? "router"}${byRule ? " for Rules" : ""}`;
+  const id = `${day} ${ticketId ?? role}${byRule ? " for Rules" : ""}`;
   const earlier = books.where("usage", "day", day).find((row) => row.id === id);
   books.put("usage", { id, day, ticketId, byRule, ...add(earlier ?? NOTHING_SPENT, spent) });
 }

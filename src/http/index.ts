@@ -6,6 +6,7 @@ import { ServiceError } from "../channels/errors.ts";
 import { Refusal } from "../core/books.ts";
 import { log } from "../log.ts";
 import { BadSettings } from "../settings.ts";
+import { deepHealth } from "../watchdog/health.ts";
 import { api } from "./api/index.ts";
 import type { Edge } from "./context.ts";
 import { git } from "./git-routes.ts";
@@ -20,6 +21,10 @@ export const http = new Hono<Edge>()
     await next();
   })
   .get("/healthz", async (c) => {
+    if (c.req.query("deep") !== undefined) {
+      const problems = await deepHealth(c.env);
+      return c.json({ ok: problems.length === 0, problems }, problems.length === 0 ? 200 : 503);
+    }
     await routerOf(c.env).wake();
     return c.json({ ok: true, model: c.var.app.hasModel });
   })

@@ -224,6 +224,17 @@ export const mailFiles = sqliteTable(
   (table) => [primaryKey({ columns: [table.ref, table.piece] }), index("mail_files_at").on(table.at)],
 );
 
+export const additions = sqliteTable("additions", {
+  id: id(),
+  role: words<rows.Addition["role"]>(),
+  version: whole(),
+  text: words(),
+  by: words(),
+  triggerId: text(),
+  at: whole(),
+  current: flag(),
+});
+
 export const codes = sqliteTable("codes", {
   id: id(),
   grants: words<rows.Code["grants"]>(),

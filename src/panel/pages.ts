@@ -9,6 +9,7 @@ import { Sources } from "./pages/sources.tsx";
 import { Tickets } from "./pages/tickets.tsx";
 import { Triggers } from "./pages/triggers.tsx";
 import { Usage } from "./pages/usage.tsx";
+import { Watchdog } from "./pages/watchdog.tsx";
 import { Checklist } from "./setup/checklist.tsx";
 import { Health } from "./setup/health.tsx";
 
@@ -32,6 +33,7 @@ export const PAGES: PageEntry[] = [
   { path: "/people", name: "People", icon: "people", view: People, adminOnly: true },
   { path: "/sources", name: "Sources", icon: "hash", view: Sources, adminOnly: true },
   { path: "/usage", name: "Usage", icon: "chart", view: Usage, adminOnly: true },
+  { path: "/watchdog", name: "Watchdog", icon: "eye", view: Watchdog, adminOnly: true },
   { path: "/setup", name: "Set-up", icon: "list", view: Checklist, adminOnly: true },
   { path: "/health", name: "Health", icon: "pulse", view: Health, adminOnly: true },
 ];

@@ -2,6 +2,7 @@ import { estimateTokens } from "../agent/tokens.ts";
 import { argumentsOf, callTool, specsOf, type Tools } from "../agent/tools.ts";
 import { type Message, type Model, ModelError, type Reply, type ToolCall, type ToolSpec } from "../agent/types.ts";
 import type { Forge } from "../channels/forge.ts";
+import { additionFor, withAdditions } from "../core/additions.ts";
 import { type Audience, drawsOn } from "../core/audience.ts";
 import type { Trigger } from "../core/records.ts";
 import type { Core } from "../core/requests.ts";
@@ -62,7 +63,9 @@ export async function takeTurn(
   const window = await host.read((books) => extend(books, base, audience, batch, earlier));
   const { core, forge, internet } = host;
   const context = { core, forge, internet, history, window: audience, batch: batch.map(({ id }) => id) };
-  await askUntilDecided(host, frontDesk, context, window.messages);
+  const added = await host.read((books) => additionFor(books, "router")?.text);
+  const part = added ? partOf(withAdditions(instructions, added), tools) : frontDesk;
+  await askUntilDecided(host, part, context, window.messages);
   return window;
 }
 

@@ -6,8 +6,8 @@ import type { App } from "../app.ts";
 import type { Values } from "../settings.ts";
 
 const PATIENCE_SECONDS = 90;
-const TOOLS = specsOf({ ready: { about: "Says that you are ready.", schema: z.object({}), run: async () => "" } });
-const MODEL_OF = { router: "ROUTER_MODEL", worker: "WORKER_MODEL" };
+const TOOLS = specsOf({ ready: { about: "Says that you are ready.", schema: z.object({}) } });
+const MODEL_OF = { router: "ROUTER_MODEL", worker: "WORKER_MODEL", watchdog: "WATCHDOG_MODEL" };
 
 /** Asks each role's model for one tool call. Resolves to what is wrong. The fallback is left out, as it would hide that. */
 export async function tryModel({ env, core }: App, values: Values): Promise<string[]> {
@@ -32,6 +32,7 @@ export async function tryModel({ env, core }: App, values: Values): Promise<stri
     }
   }
 
-  const first = (await Promise.all([fault("router"), fault("worker")])).find(Boolean);
+  const faults = [fault("router"), fault("worker"), values.WATCHDOG_MODEL && fault("watchdog")];
+  const first = (await Promise.all(faults)).find(Boolean);
   return first ? [first] : [];
 }

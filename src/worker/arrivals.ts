@@ -18,6 +18,8 @@ const unread = ({ briefing, state, callKey }: Store): BriefedItem[] =>
 
 export const hasMessage = (store: Store): boolean => unread(store).some(({ kind }) => kind !== "context");
 
+export const mustRestart = (store: Store): boolean => unread(store).some(({ restarts }) => restarts);
+
 export const hasNews = (store: Store): boolean => hasMessage(store) || store.openJobs.some(({ result }) => result);
 
 function describe({ kind, trigger, text }: BriefedItem, files: Shown[], isNew = (_: string) => true): string {

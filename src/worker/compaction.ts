@@ -2,6 +2,7 @@
 import { spill, tag } from "../agent/markup.ts";
 import { estimateTokens } from "../agent/tokens.ts";
 import type { Message } from "../agent/types.ts";
+import { withAdditions } from "../core/additions.ts";
 import { specs } from "./calls.ts";
 import type { Session } from "./context.ts";
 import instructions from "./prompt.txt";
@@ -36,7 +37,12 @@ export function promptOf(store: Store): Message[] {
   const from = Math.max(imagesFrom, store.visible.filter(hasImage).at(-MAX_IMAGE_MESSAGES)?.seq ?? 0);
   const [opening, ...rest] = store.visible.map(({ seq, message }) => (seq < from ? withoutImages(message) : message));
   const summary: Message[] = window.summary ? [{ role: "user", content: window.summary }] : [];
-  return [{ role: "system", content: instructions }, opening as Message, ...summary, ...rest];
+  return [
+    { role: "system", content: withAdditions(instructions, store.briefing.additions) },
+    opening as Message,
+    ...summary,
+    ...rest,
+  ];
 }
 
 /** The provider's own count as far as it reaches, and an estimate for what was added since. */

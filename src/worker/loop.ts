@@ -3,7 +3,7 @@ import { type Message, ModelError, type Reply } from "../agent/types.ts";
 import { ignoreRefusal } from "../core/books.ts";
 import { NOTHING_SPENT } from "../core/spending.ts";
 import { log } from "../log.ts";
-import { hasNews, takeArrivals } from "./arrivals.ts";
+import { hasNews, mustRestart, takeArrivals } from "./arrivals.ts";
 import { answerAll, IMPLIED, specs, workCalls } from "./calls.ts";
 import { compact, isFull, limitOf, promptOf, promptTokens, SUMMARY_REQUEST } from "./compaction.ts";
 import { firstTime, type Session } from "./context.ts";
@@ -77,6 +77,7 @@ export class Loop {
     if (store.length === 0) return Infinity;
     if (store.state.idle && !hasNews(store)) return this.#meter.rest(session);
     if (store.state.retryAt > Date.now()) return store.state.retryAt;
+    if (mustRestart(store)) compact(session, null, false);
     await takeArrivals(session);
     return (await this.#meter.reserve(session, promptTokens(store))) ?? this.#think(session);
   }

@@ -64,6 +64,7 @@ export async function startModel(script, { mode = "generic", contextTokens = Inf
     OPENAI_API_KEY: "model-key",
     ROUTER_MODEL: "router",
     WORKER_MODEL: "worker",
+    WATCHDOG_MODEL: "watchdog",
     ...(mode !== "generic" && { MODEL_PROVIDER: mode }),
   };
   return Object.assign(model, { url: `${url}/v1`, settings, errors, close });

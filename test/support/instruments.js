@@ -3,15 +3,17 @@ import worker, * as objects from "./index.js";
 
 const realNow = Date.now;
 const alarms = new Map();
-const counts = { alarms: 0, d1: 0 };
+const counts = { alarms: 0, lostAlarms: 0, d1: 0 };
 const controls = { offsetMs: undefined, d1Faults: [] };
 Date.now = () => realNow() + (controls.offsetMs ?? 0);
 
 async function roundTrip(env, isCommit, call) {
   counts.d1++;
+  if (controls.isD1Down) throw new Error("D1_ERROR: Network connection lost.");
   const halfMs = Number(env.D1_DELAY_MS ?? 0) / 2;
   const fault = isCommit && controls.d1Faults.shift();
   if (halfMs) await scheduler.wait(Math.ceil(halfMs));
+  if (fault === "hang") await new Promise(() => {});
   if (fault === "before") throw new Error("D1_ERROR: Network connection lost.");
   const result = await call();
   if (halfMs) await scheduler.wait(Math.floor(halfMs));
@@ -66,6 +68,7 @@ const wrap = (Base, binding) =>
       ctx.getWebSocketAutoResponseTimestamp = () => new Date(controls.isSilent ? 0 : Date.now());
       const setAlarm = ctx.storage.setAlarm.bind(ctx.storage);
       ctx.storage.setAlarm = (at) => {
+        if (controls.losesAlarms === binding) return Promise.resolve(void counts.lostAlarms++);
         alarms.set(`${binding} ${ctx.id.name}`, at);
         return setAlarm(Math.max(at - controls.offsetMs, realNow() + 1));
       };
@@ -89,10 +92,11 @@ const wrap = (Base, binding) =>
 export const Router = wrap(objects.Router, "ROUTER");
 export const WorkerSession = wrap(objects.WorkerSession, "SESSION");
 export const Machine = wrap(objects.Machine, "MACHINE");
+export const Watchdog = wrap(objects.Watchdog, "WATCHDOG");
 
-async function control({ advanceMs, d1Faults, evict, enqueue, isSilent }, env) {
+async function control({ advanceMs, d1Faults, evict, enqueue, ...switches }, env) {
   const stub = (name) => env[name.split(" ")[0]].getByName(name.split(" ")[1]);
-  controls.isSilent = isSilent ?? controls.isSilent;
+  Object.assign(controls, switches);
   if (d1Faults) controls.d1Faults = d1Faults;
   if (enqueue) await env.EFFECTS.sendBatch(enqueue.map((body) => ({ body })));
   if (evict)
@@ -114,6 +118,6 @@ export default {
       : worker.fetch(request, wrapped, ctx);
   },
   email: (message, env, ctx) => worker.email(message, instrumented(env), ctx),
-  queue: (batch, env, ctx) => worker.queue(batch, instrumented(env), ctx),
+  queue: (batch, env, ctx) => controls.isQueueDown || worker.queue(batch, instrumented(env), ctx),
   scheduled: (event, env, ctx) => worker.scheduled(event, instrumented(env), ctx),
 };

@@ -23,6 +23,8 @@ export const titleIn = (body) => textOf(body.messages[1]).match(/<ticket [^>]*ti
 export class Script {
   #jobs = new Map();
   #routes = new Map();
+  /** The Watchdog's answer: a function of the request. */
+  watchdog = (_body) => call("verdict", { action: "fine", reason: "It is getting on." });
 
   /**
    * A request that holds `words` opens a Ticket with that title, whose Worker takes these steps in turn. A step is an
@@ -43,6 +45,7 @@ export class Script {
 
   async answer(body) {
     if (body.tools?.[0]?.function.name === "ready") return call("ready");
+    if (body.model === "watchdog") return this.watchdog(body);
     if (body.model !== "router") return this.#work(body);
     const answers = await Promise.all(triggersIn(body).map((trigger) => this.#decide(trigger, body)));
     return answers.find(({ calls }) => !calls) ?? together(...answers);

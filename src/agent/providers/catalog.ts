@@ -1,11 +1,12 @@
-import type { Prompt } from "../types.ts";
+/** The Watchdog's model is treated as the Router's. */
+export type Weight = "router" | "worker";
 
 /** How one provider departs from plain Chat Completions. */
 export interface Provider {
   /** Recognises it by a base URL's host and port. */
   host?: RegExp;
   url?: string;
-  models?: Record<Prompt["role"], string>;
+  models?: Record<Weight, string>;
   api?: "responses";
   /** Its models have room for a long reply, reasoning included. */
   roomy?: boolean;

@@ -1,6 +1,6 @@
 import { listPrice, type Price, parsePrices } from "../prices.ts";
 import type { Prompt } from "../types.ts";
-import { PROVIDERS, type Provider, type ProviderName, providerAt } from "./catalog.ts";
+import { PROVIDERS, type Provider, type ProviderName, providerAt, type Weight } from "./catalog.ts";
 import type { ModelSettings } from "./settings.ts";
 import { bindingClient, type Client, httpClient } from "./transport.ts";
 
@@ -44,7 +44,7 @@ export function targetsOf(settings: ModelSettings, ai?: Ai): Record<Prompt["role
   const spare = url || key || named ? endpoint(url, key, named, ai) : FALLBACK_MODEL ? main : undefined;
   const prices = parsePrices(settings.MODEL_PRICES ?? "");
 
-  function target({ name, client }: Endpoint, role: Prompt["role"], chosen?: string): Target {
+  function target({ name, client }: Endpoint, role: Weight, chosen?: string): Target {
     const provider = PROVIDERS[name];
     const model = chosen || provider.models?.[role] || ANY_MODEL;
     return {
@@ -58,12 +58,13 @@ export function targetsOf(settings: ModelSettings, ai?: Ai): Record<Prompt["role
       stallMs: (Number(settings.MODEL_STALL_SECONDS) || DEFAULT_STALL_SECONDS) * 1000,
     };
   }
-  const inOrder = (role: Prompt["role"], chosen?: string) => [
+  const inOrder = (role: Weight, chosen?: string) => [
     target(main, role, chosen),
     ...(spare ? [target(spare, role, FALLBACK_MODEL)] : []),
   ];
   return {
     router: inOrder("router", settings.ROUTER_MODEL || settings.WORKER_MODEL),
+    watchdog: inOrder("router", settings.WATCHDOG_MODEL || settings.ROUTER_MODEL || settings.WORKER_MODEL),
     worker: inOrder("worker", settings.WORKER_MODEL || settings.ROUTER_MODEL),
   };
 }

@@ -33,6 +33,14 @@ const status: Command = {
   },
 };
 
+/** An admin's question never gets here: see `toWatchdog`. */
+const watchdog: Command = {
+  usage: "/watchdog QUESTION",
+  about: "for admins: ask its model why something failed, or to change a prompt or a Rule",
+  takes: /^$/,
+  run: () => "Only an admin can ask the Watchdog, like this: `/watchdog why did T1 fail?`",
+};
+
 const help: Command = {
   usage: "/help",
   about: "show this",
@@ -61,6 +69,7 @@ const commands = (): Map<string, Command> =>
       member,
       here,
       ...mailCommands,
+      watchdog,
       help,
     }),
   );
@@ -87,6 +96,7 @@ export function runCommand(books: Books, event: Incoming, trigger: Trigger, pers
   if (!person && !redeems) return undefined;
   const run = (draft: Books): string => {
     if (!person) return joinAccounts(draft, trigger, words.join(""));
+    if (command === watchdog) return watchdog.run({ books: draft, trigger, person, words });
     // "/stop that now" must stop.
     if (command === stop && !fits)
       return stop.run({ books: draft, trigger, person, words: typed.match(/\bt\d+\b/gi) ?? [] });

@@ -14,6 +14,7 @@ import { setUpRoutes } from "./setup.ts";
 import { ticketRoutes } from "./tickets.ts";
 import { usageRoutes } from "./usage.ts";
 import { viewerRoutes } from "./viewer.ts";
+import { watchdogRoutes } from "./watchdog.ts";
 
 const MAX_BODY_BYTES = 1024 * 1024;
 const routes = [
@@ -26,6 +27,7 @@ const routes = [
   ...scheduleRoutes,
   ...usageRoutes,
   ...adminRoutes,
+  ...watchdogRoutes,
   ...viewerRoutes,
   ...setUpRoutes,
 ];

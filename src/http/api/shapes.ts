@@ -62,6 +62,7 @@ export type Ticket = z.infer<typeof Ticket>;
 
 export const Outcome = z.enum([
   "unverified",
+  "asked",
   "pending",
   "held",
   "watched",
@@ -199,3 +200,23 @@ export const Usage = z.object({
   tickets: z.array(Spent.extend({ id: text, title: maybe.describe("Null if the caller may not see the Ticket") })),
 });
 export type Usage = z.infer<typeof Usage>;
+
+export const WatchdogState = z.object({
+  lookedAt: number.nullable(),
+  nextAt: number.nullable().describe("Null while it is idle"),
+  troubles: z.array(text),
+  journal: z.array(z.object({ id: text, at: number, kind: text, ticket: maybe, text })),
+});
+export type WatchdogState = z.infer<typeof WatchdogState>;
+
+export const Addition = z.object({
+  id: text,
+  role: z.enum(["router", "worker"]),
+  version: number,
+  text,
+  by: text,
+  triggerId: maybe,
+  at: number,
+  current: flag,
+});
+export type Addition = z.infer<typeof Addition>;

@@ -20,6 +20,7 @@ const OUTCOMES: Record<Trigger["outcome"], [string, Tone]> = {
   pending: ["Pending", "warn"],
   held: ["Held", "warn"],
   watched: ["Watched", "plain"],
+  asked: ["With the Watchdog", "busy"],
   unverified: ["Unverified", "warn"],
   stopped: ["Stopped", "plain"],
   set_aside: ["Set aside", "bad"],

@@ -54,7 +54,7 @@ function Report({ usage: { days, tickets, dailyBudget } }: { usage: Summary }): 
         <Figure
           name={`${days.length} days`}
           value={money(total("charge"))}
-          note={`${percent(byRouter, total("charge"))} by the Router`}
+          note={`${percent(byRouter, total("charge"))} by the Router and the Watchdog`}
         />
         <Figure name="Model calls" value={count(total("calls"))} note={`${count(total("output"))} tokens out`} />
         <Figure
