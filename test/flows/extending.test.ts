@@ -278,3 +278,23 @@ test("a remote call that a crash cut short is not made again, and the model is t
   expect(resultsIn("file and crash")).toEqual([expect.stringContaining("may or may not have taken effect")]);
   expect(tracker.filed.filter((title) => title === "never answered")).toHaveLength(1);
 });
+
+test("nor is a sub-agent's, when the Worker calls the server before it goes on", async () => {
+  world.script.job("both file", [
+    ({ body }) =>
+      textOf(body.messages[1]).includes('from="Worker"')
+        ? call("tracker__file", { title: "never answered" })
+        : call("delegate", { task: "file it" }),
+    ({ news }) => (news.includes("count them") ? call("tracker__count") : finish(news)),
+    ({ all }) => (all.includes("may or may not") ? finish("Unsure.") : {}),
+  ]);
+  const filed = () => tracker.filed.filter((title) => title === "never answered").length;
+  const before = filed();
+  const said = await onGitHub()("both file");
+  await until(() => filed() > before);
+  await world.tell(github, { text: "count them", mention: true, replyTo: said });
+  await world.sent();
+  await world.restart();
+  await world.ticket("both file", "done");
+  expect(filed()).toBe(before + 1);
+});
