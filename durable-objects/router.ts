@@ -11,12 +11,13 @@ import { briefing } from "../src/core/briefing.ts";
 import { type Due, due } from "../src/core/due.ts";
 import { channelOf } from "../src/core/incoming.ts";
 import { type Core, type Request, type RequestName, requests } from "../src/core/requests.ts";
-import { DAILY_CAP_REACHED } from "../src/core/spending.ts";
+import { DAILY_CAP_REACHED, pursesFor } from "../src/core/spending.ts";
 import { hintsFor } from "../src/ledger/hints.ts";
 import { Keeper } from "../src/ledger/keeper.ts";
 import { log } from "../src/log.ts";
 import { Enqueuer } from "../src/outbox/enqueue.ts";
 import { Dispatcher } from "../src/router/dispatcher.ts";
+import { ShareSpent, Watcher } from "../src/router/watcher.ts";
 import type { Values } from "../src/settings.ts";
 import { store } from "../src/setup/stored.ts";
 import { ROUND_MS } from "../src/watchdog/context.ts";
@@ -47,12 +48,18 @@ class Slot extends RpcTarget {
 export class Router extends DurableObject<Env> {
   readonly #alarm = new Alarm(this.ctx.storage);
   readonly #dispatcher = new Dispatcher(this.ctx.storage.kv);
+  readonly #watcher = new Watcher(this.ctx.storage.kv);
   readonly #errands = new Errands(() => this.#pump());
   readonly #slots = new Slots();
   readonly #enqueuer = new Enqueuer();
   readonly #keeper = new Keeper({
     db: this.env.DB,
-    circumstances: () => ({ policy: this.#app.policy, now: Date.now(), routerReserved: this.#reserved }),
+    circumstances: () => ({
+      policy: this.#app.policy,
+      now: Date.now(),
+      routerReserved: this.#reserved,
+      rulesReserved: this.#rulesReserved,
+    }),
     beforeCommit: () => this.#alarm.ringBy(Date.now() + SAFETY_MS),
     afterCommit: () => this.#pump(),
   });
@@ -60,6 +67,7 @@ export class Router extends DurableObject<Env> {
   #reserved = 0;
   #armedUntil = 0;
   readonly #turns = new Map<Promise<void>, number>();
+  #rulesReserved = 0;
 
   readonly #core: Core = (name, request) => {
     const decide = requests[name] as (books: Books, request: unknown) => never;
@@ -110,7 +118,9 @@ export class Router extends DurableObject<Env> {
 
   /** For MODEL_CONCURRENCY, which counts the calls of all objects together. */
   async takeSlot(role: Prompt["role"]): Promise<Slot> {
-    return new Slot(await this.#slots.take(role, (await appOf(this.env)).settings.MODEL_CONCURRENCY ?? Infinity));
+    const limit = (await appOf(this.env)).settings.MODEL_CONCURRENCY ?? Infinity;
+    if (role === "router" && this.#slots.isFull(limit)) this.#watcher.giveWay();
+    return new Slot(await this.#slots.take(role, limit));
   }
 
   /** Holds that much of the day's budget for a call of the Watchdog's. Null when it is not there. */
@@ -222,7 +232,8 @@ export class Router extends DurableObject<Env> {
       ...work.questions.map(({ id }) => errands.run(`ask ${id}`, 0, () => watchdogOf(env).answer(id))),
       errands.run("excuse", hindrance && work.deadline < Infinity ? 0 : work.deadline, excuse),
       this.#app.hasModel ? this.#dispatcher.nextAt(work.undecided) : Infinity,
-      errands.isBusy || this.#dispatcher.isBusy ? now + SAFETY_MS : Infinity,
+      this.#app.hasModel ? this.#watcher.nextAt(work.dockets) : Infinity,
+      errands.isBusy || this.#dispatcher.isBusy || this.#watcher.isBusy ? now + SAFETY_MS : Infinity,
     ];
     if (work.isBusy && now >= this.#armedUntil) {
       this.#armedUntil = now + ROUND_MS;
@@ -235,7 +246,7 @@ export class Router extends DurableObject<Env> {
     this.#alarm.ringBy(times.reduce((a, b) => Math.min(a, b), at));
   }
 
-  #takeTurns({ undecided }: Due): void {
+  #takeTurns({ undecided, dockets }: Due): void {
     const { env, forge, hasModel } = this.#app;
     const model = inSlots(this.#app.model, () => this.takeSlot("router"));
     const withBudget = async <R>(charge: number, call: () => Promise<R>): Promise<R> => {
@@ -256,9 +267,32 @@ export class Router extends DurableObject<Env> {
       withBudget,
       internet: env.INTERNET ?? globalThis,
     };
+    // Calls for Rules queue behind requests, as Workers' do.
+    const forRules = {
+      ...host,
+      model: inSlots(this.#app.model, () => this.takeSlot("worker")),
+      withBudget: this.#withRulesShare.bind(this),
+    };
     for (const turn of hasModel ? this.#dispatcher.start(host, undecided) : []) {
       this.#turns.set(turn, Date.now());
       this.ctx.waitUntil(turn.then(() => this.#turns.delete(turn) && this.#pump()));
+    }
+    for (const call of hasModel ? this.#watcher.start(forRules, dockets) : [])
+      this.ctx.waitUntil(call.then(() => this.#pump()));
+  }
+
+  async #withRulesShare<R>(charge: number, call: () => Promise<R>): Promise<R> {
+    this.#reserved += charge;
+    this.#rulesReserved += charge;
+    try {
+      const purses = await this.#keeper.read((books) => pursesFor(books, true));
+      if (purses.some(({ left }) => left < charge))
+        throw new ShareSpent("the Rules' share of today's budget is used up");
+      if (purses.some(({ left, held }) => left < held)) throw new ModelError("outage", "other calls hold the budget");
+      return await call();
+    } finally {
+      this.#reserved -= charge;
+      this.#rulesReserved -= charge;
     }
   }
 

@@ -18,7 +18,8 @@ export const recallArguments = {
 export const searchArguments = { query: z.string().min(1) };
 
 export function describeTicket(ticket: Ticket, visible: Audience[]): string {
-  const { id, state, waiting, audience, title, threadId, mandate } = ticket;
+  const { id, waiting, audience, title, threadId, mandate } = ticket;
+  const state = mandate.quiet ? `${ticket.state}, unasked and unannounced` : ticket.state;
   if (visible.includes(audience)) {
     return asText(
       [`${id} ${state}${waiting ? ` (${waiting})` : ""}: ${title}`, `from ${threadId}`, ...pullLinks(ticket)].join(

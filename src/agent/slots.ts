@@ -5,6 +5,10 @@ export class Slots {
   readonly #waiting: Record<Prompt["role"], (() => void)[]> = { router: [], watchdog: [], worker: [] };
   #taken = 0;
 
+  isFull(limit: number): boolean {
+    return this.#taken >= limit;
+  }
+
   /** Resolves, once fewer than `limit` are taken, to what frees it. */
   async take(role: Prompt["role"], limit: number): Promise<() => void> {
     if (this.#taken < limit) this.#taken++;

@@ -30,6 +30,8 @@ export interface Circumstances {
   entropy: string;
   /** Budget held by the Router's calls in flight. */
   routerReserved: number;
+  /** The part of that which is for Rules. */
+  rulesReserved: number;
 }
 
 export type Changes = { [T in Table]?: Map<string, Rows[T]> };
@@ -72,6 +74,7 @@ export class Books extends Draft implements Circumstances {
   readonly now: number;
   readonly entropy: string;
   readonly routerReserved: number;
+  readonly rulesReserved: number;
 
   constructor(facts: Facts, circumstances: Circumstances) {
     super(facts);
@@ -79,6 +82,7 @@ export class Books extends Draft implements Circumstances {
     this.now = circumstances.now;
     this.entropy = circumstances.entropy;
     this.routerReserved = circumstances.routerReserved;
+    this.rulesReserved = circumstances.rulesReserved;
   }
 
   where<T extends Table>(table: T, column: keyof Rows[T] & string, value: Key): Rows[T][] {

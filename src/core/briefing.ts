@@ -54,7 +54,9 @@ export function briefing(books: Books, { ticket: id }: { ticket: string }): Brie
     ticket,
     running: isRunning({ ...ticket, inbox }) && !books.space.paused,
     inbox: items,
-    requester: { name: person.name, github: githubAccounts(person)[0] },
+    requester: ticket.mandate.rule
+      ? { name: `Rule ${ticket.mandate.rule}` }
+      : { name: person.name, github: githubAccounts(person)[0] },
     machine: machine && {
       id: machine.id,
       platform: machine.offer?.platform ?? "",
@@ -86,8 +88,10 @@ export function sightOf(books: Books, { ticket: id }: { ticket: string }): Sight
 
 /** Remote MCP servers hold the team's data and act with its credentials. */
 export function hasTeamServers(books: Books, id: string): boolean {
-  const { personId, triggerId, repositories } = books.must("tickets", id).mandate;
+  const { personId, triggerId, repositories, rule, untrusted } = books.must("tickets", id).mandate;
   return (
+    !rule &&
+    !untrusted &&
     sightOf(books, { ticket: id }).audiences.includes("team") &&
     !repositories.some(({ pull }) => pull?.fork) &&
     inTeam(books, books.must("people", personId)) &&

@@ -3,6 +3,7 @@ import type { Books } from "./books.ts";
 import { laneHeads } from "./outbox.ts";
 import type { Effect, Machine, Ticket, Trigger } from "./records.ts";
 import { deadlineOf } from "./routing.ts";
+import { type Docket, dockets } from "./rules/watch.ts";
 import { nextRunAt } from "./schedules/run.ts";
 import { today } from "./spending.ts";
 import { activeTickets, isRunning } from "./tickets.ts";
@@ -15,6 +16,8 @@ export interface Due {
   briefings: Ticket[];
   /** For the Router to decide. None while everything is paused. */
   undecided: Trigger[];
+  /** For the Rules to judge, likewise. */
+  dockets: Docket[];
   unverified: Trigger[];
   /** Revoked, and still connected. */
   cutOff: Machine[];
@@ -44,6 +47,7 @@ export function due(books: Books): Due {
     effects,
     briefings: activeTickets(books).filter(({ briefAt }) => briefAt !== null),
     undecided: paused ? [] : pending,
+    dockets: paused ? [] : dockets(books),
     unverified: books.where("triggers", "outcome", "unverified"),
     cutOff: books.where("machines", "online", true).filter(({ revoked }) => revoked),
     deadline: awaited.reduce((soonest, trigger) => Math.min(soonest, deadlineOf(trigger)), Infinity),

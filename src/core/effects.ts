@@ -1,6 +1,7 @@
 import { audienceAt } from "./audience.ts";
 import type { Books } from "./books.ts";
 import { type Action, type Effect, SPACE, type Ticket, type Trigger } from "./records.ts";
+import { isMute } from "./rules/standing.ts";
 
 type Place = Pick<Effect, "lane" | "source" | "threadId">;
 
@@ -42,7 +43,8 @@ export const acknowledge = (books: Books, to: Trigger): Effect =>
 export const originOf = (books: Books, ticket: Ticket): Trigger => books.must("triggers", ticket.mandate.triggerId);
 
 /** A line from code, where the Ticket began. It names no title, as that Thread's readers may have changed. */
-export const notify = (books: Books, ticket: Ticket, text: string): Effect =>
-  say(books, originOf(books, ticket), text, { ticketId: ticket.id });
+export function notify(books: Books, ticket: Ticket, text: string): void {
+  if (!isMute(ticket)) say(books, originOf(books, ticket), text, { ticketId: ticket.id });
+}
 
 export const pendingEffects = (books: Books): Effect[] => books.where("effects", "state", "pending");

@@ -5,9 +5,10 @@ import type { Incoming } from "./incoming.ts";
 import { lapse, newBranch } from "./mandate.ts";
 import { maySteer } from "./people.ts";
 import type { InboxItem, Person, Ticket, Trigger } from "./records.ts";
+import { isMute } from "./rules/standing.ts";
 import { ticketsOn } from "./subscriptions.ts";
 import { postAnsweredBy } from "./threads.ts";
-import { deliver, hasEnded, isListening, update } from "./tickets.ts";
+import { deliver, hasEnded, isListening, isRunning, update } from "./tickets.ts";
 import { settle } from "./triggers.ts";
 
 export const MAX_BOT_WAKES = 3;
@@ -15,8 +16,17 @@ export const MAX_BOT_WAKES = 3;
 export const MAX_INBOX = 1000;
 const MAX_OWED = 100;
 
+/** Where a Rule began a Ticket, what members ask goes to the Router, which can make the Ticket theirs. */
+const hears = (ticket: Ticket, { threadId, addressed }: Trigger): boolean =>
+  !isMute(ticket, threadId) &&
+  !(ticket.mandate.rule && threadId === ticket.threadId && (addressed !== "no" || !isRunning(ticket)));
+
+const isAskedBy = ({ mandate }: Ticket, member: Person): boolean => !mandate.rule && mandate.personId === member.id;
+
 export function followUp(books: Books, event: Incoming, trigger: Trigger, member?: Person): Trigger | undefined {
-  const tickets = ticketsOn(books, trigger.threadId).filter(({ inbox }) => inbox.length < MAX_INBOX);
+  const tickets = ticketsOn(books, trigger.threadId).filter(
+    (ticket) => ticket.inbox.length < MAX_INBOX && hears(ticket, trigger),
+  );
   if (trigger.standing === "bot") return fromBot(books, trigger, tickets.filter(isListening));
   if (!member) return undefined;
   const steered = tickets.filter((ticket) => maySteer(books, member, ticket));
@@ -29,13 +39,13 @@ export function followUp(books: Books, event: Incoming, trigger: Trigger, member
     const ticket = books.must("tickets", id);
     if (hasEnded(ticket)) continue;
     const wakes = isListening(ticket) && meant.some((other) => other.id === id) && (isForUs || event.to !== "others");
-    const direct = isForUs || ticket.mandate.personId === member.id;
+    const direct = isForUs || isAskedBy(ticket, member);
     hand(books, id, trigger, wakes ? (direct ? "message" : "overheard") : "context");
     if (wakes || (!taker && isListening(ticket))) taker = ticket;
   }
   if (taker && trigger.addressed === "yes") acknowledge(books, trigger);
   if (taker) return settle(books, trigger.id, "delivered", `on a Thread of ${taker.id}`, taker.id);
-  const isOwners = latest?.mandate.personId === member.id && event.to !== "others";
+  const isOwners = latest && isAskedBy(latest, member) && event.to !== "others";
   if (isOwners && trigger.addressed === "no") books.patch("triggers", trigger.id, { addressed: "maybe" });
   return undefined;
 }

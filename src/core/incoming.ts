@@ -87,6 +87,8 @@ export interface Incoming {
   attachments?: Attachment[];
   letter?: Letter;
   pull?: Pull;
+  /** For Rules: it opens an issue or a pull request, or is a failed check on the default branch. */
+  occasion?: "issue" | "pull" | "red";
   /** The branch of the source repository that the event is about. Never a fork's. */
   branch?: string;
   commit?: string;

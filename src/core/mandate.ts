@@ -3,6 +3,7 @@ import { type Audience, audienceAt, repositoryOf, sourceOfRepository, widened } 
 import { type Books, refuse } from "./books.ts";
 import { inTeam, isMemberAt, mayWorkOn } from "./people.ts";
 import type { Mandate, MandatedRepository, Person, Ticket, Trigger } from "./records.ts";
+import { ruleLapse } from "./rules/standing.ts";
 
 export const MAX_REPOSITORIES = 5;
 
@@ -68,13 +69,18 @@ export function outletsNow(books: Books, sources: string[]): Record<string, Audi
   return Object.fromEntries(books.find("sources", "id", sources).map(({ id }) => [id, audienceAt(books, id)]));
 }
 
-/** Why the Mandate does not hold against today's people and readers, if it does not. */
-export function lapse(books: Books, { mandate, threadId }: Ticket): string | undefined {
+function askerLapse(books: Books, { mandate, threadId }: Ticket): string | undefined {
   const person = books.must("people", mandate.personId);
   const mayAsk = isMemberAt(books, person, books.must("threads", threadId).source);
-  if (!mayAsk || !mandate.repositories.every(({ name }) => mayWorkOn(books, person, name))) {
-    return "the person who asked for it no longer has access";
-  }
+  const hasAccess = mayAsk && mandate.repositories.every(({ name }) => mayWorkOn(books, person, name));
+  return hasAccess ? undefined : "the person who asked for it no longer has access";
+}
+
+/** Why the Mandate does not hold against today's people, Rules and readers, if it does not. */
+export function lapse(books: Books, ticket: Ticket): string | undefined {
+  const { mandate } = ticket;
+  const reason = mandate.rule ? ruleLapse(books, ticket, mandate.rule) : askerLapse(books, ticket);
+  if (reason) return reason;
   const now = outletsNow(books, Object.keys(mandate.outlets));
   const hasWidened = Object.entries(mandate.outlets).some(([source, then]) => widened(then, now[source] ?? then));
   return hasWidened ? "more people can now read where it writes" : undefined;

@@ -7,6 +7,7 @@ import { say } from "./effects.ts";
 import type { Incoming } from "./incoming.ts";
 import { enter } from "./receive.ts";
 import { attach } from "./routing.ts";
+import { proposalOf } from "./rules/pushes.ts";
 import { subscribe } from "./subscriptions.ts";
 import { end } from "./tickets.ts";
 import { settle } from "./triggers.ts";
@@ -52,7 +53,8 @@ export function steer(books: Books, { event, ticket }: { event: Incoming; ticket
 export function cancelTicket(books: Books, { event, ticket }: { event: Incoming; ticket: string }): string {
   const invocation = invocationOf(books, event, []);
   const named = namedTicket(invocation, ticket);
-  if (!["stopped", "failed"].includes(named.state)) refuse(`${ticket} is neither stopped nor failed.`);
+  if (!["stopped", "failed"].includes(named.state) && !proposalOf(named))
+    refuse(`${ticket} is neither stopped nor failed.`);
   end(books, ticket, "cancelled");
   return answer(invocation, `Cancelled ${ticket}.`, ticket);
 }

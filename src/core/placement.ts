@@ -15,16 +15,21 @@ export const allMachines = (books: Books): Machine[] => books.where("machines", 
 export const hasRepositories = ({ offer, revoked }: Machine, { mandate }: Ticket): boolean =>
   !revoked && offer !== null && mandate.repositories.every(({ name }) => offers(offer.repositories, name));
 
+export const needsSharedMachine = ({ mandate }: Ticket): boolean => Boolean(mandate.rule || mandate.untrusted);
+
 export function permittedMachines(books: Books, ticket: Ticket): Machine[] {
   const { personId, fromCheckout } = ticket.mandate;
   return allMachines(books).filter((machine) => {
+    if (machine.kind === "personal" && needsSharedMachine(ticket)) return false;
     const isForOthers = ticket.lent.includes(machine.id) || (machine.kind === "shared" && !fromCheckout);
     return hasRepositories(machine, ticket) && (machine.ownerId === personId || isForOthers);
   });
 }
 
+/** Quiet work is not counted, as it gives way. */
 export const freeSlots = (books: Books, { id, offer }: Machine): number =>
-  (offer?.slots ?? 0) - activeTickets(books).filter((ticket) => ticket.machineId === id && isRunning(ticket)).length;
+  (offer?.slots ?? 0) -
+  activeTickets(books).filter((ticket) => ticket.machineId === id && isRunning(ticket) && !ticket.mandate.quiet).length;
 
 /** Online before offline, then with room before full, then the requester's own, then the least busy. */
 export function chooseMachine(books: Books, ticket: Ticket): Machine | undefined {
@@ -59,7 +64,9 @@ export function place(books: Books, { ticket: id }: { ticket: string }): void {
     wait(books, id, MACHINE_STARTING);
     return;
   }
-  const advice = `It goes on by itself once one is there. A member can lend theirs with \`/take ${id}\`.`;
+  const advice = needsSharedMachine(ticket)
+    ? "It goes on by itself once a shared one is there."
+    : `It goes on by itself once one is there. A member can lend theirs with \`/take ${id}\`.`;
   wait(books, id, machine ? MACHINE_OFFLINE : NO_MACHINE, advice);
 }
 

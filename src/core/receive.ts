@@ -9,6 +9,7 @@ import { takeLetter } from "./mail/arrivals.ts";
 import { identify, isMemberAt, personOf } from "./people.ts";
 import { followPull, joinPull } from "./pulls.ts";
 import { type Person, type Source, SPACE, type Thread, type Trigger } from "./records.ts";
+import { watch } from "./rules/watch.ts";
 import { newSource, noteSource, postAnsweredBy, threadOf, withRecent } from "./threads.ts";
 import { recheckAll } from "./tickets.ts";
 import { annotate, settle } from "./triggers.ts";
@@ -56,9 +57,9 @@ export function admit(books: Books, event: Incoming, earlier?: Trigger): Trigger
   const { id } = record(books, event, source, thread.id, earlier);
   const shut = shutOut(event);
   if (shut) return settle(books, id, "ignored", shut);
-  if (event.letter) return takeLetter(books, id, event.letter);
+  if (event.letter) return watch(books, takeLetter(books, id, event.letter));
   if (event.kind === "readers" || event.kind === "joined") return settle(books, id, "ignored", "the readers changed");
-  if (event.kind !== "message" && event.kind !== "review") return followPull(books, event, id);
+  if (event.kind !== "message" && event.kind !== "review") return watch(books, followPull(books, event, id));
   const member = person && isMemberAt(books, person, source.id) ? person : undefined;
   const trigger = hear(books, event, id, thread, member);
   joinPull(books, event);
@@ -78,7 +79,7 @@ export function enter(books: Books, event: Incoming, member: Person): Trigger {
 }
 
 function record(books: Books, event: Incoming, source: Source, threadId: string, earlier?: Trigger): Trigger {
-  const { key, kind, sender, text, address, url, quoted, attachments } = event;
+  const { key, kind, sender, text, address, url, quoted, attachments, occasion } = event;
   const seq = earlier?.seq ?? books.next("event");
   return books.put("triggers", {
     id: `m${seq}`,
@@ -99,7 +100,7 @@ function record(books: Books, event: Incoming, source: Source, threadId: string,
     outcome: "unverified",
     reason: "",
     ticketId: null,
-    detail: { address, url, quoted, attachments, pendingSince: earlier && books.now },
+    detail: { address, url, quoted, attachments, occasion, pendingSince: earlier && books.now },
   });
 }
 
@@ -130,5 +131,5 @@ function toRouter(books: Books, event: Incoming, id: string): Trigger {
       `I work for this team's members. An admin can add you, and start this, with \`/approve ${id}\`.`,
     );
   }
-  return settle(books, id, admit, reason);
+  return watch(books, settle(books, id, admit, reason));
 }

@@ -171,6 +171,8 @@ export interface Mandate {
   rule?: string;
   /** It may not speak or push until its change is proven. */
   quiet?: boolean;
+  /** It may not speak where it began: nobody can be answered there, or they may not know of its repository. */
+  silent?: boolean;
   /** A stranger's words or a fork prompted it: no secrets, no personal machine, and each push needs approval. */
   untrusted?: boolean;
 }

@@ -10,12 +10,15 @@ import { cancelTicket, press, steer, turnAway } from "./panel.ts";
 import { allMachines, move, place } from "./placement.ts";
 import { defer, receive } from "./receive.ts";
 import { attach, excuse, ignore, learn, open, reply, setAside } from "./routing.ts";
+import { ruleAsAsked, rulesHere } from "./rules/chat.ts";
+import { judge, markVerdict } from "./rules/judge.ts";
 import { undoRule, writeRule } from "./rules/terms.ts";
+import { tryRule } from "./rules/watch.ts";
 import { cancelSchedule } from "./schedules/own.ts";
 import { notScheduled, schedule } from "./schedules/plan.ts";
 import { runSchedules } from "./schedules/run.ts";
 import { meter, recordUsage } from "./spending.ts";
-import { signIn, signInCode, signOut } from "./visits.ts";
+import { personBehind, signIn, signInCode, signOut } from "./visits.ts";
 import { amendRule, answerQuestion, intervene } from "./watchdog.ts";
 import * as working from "./working.ts";
 
@@ -32,8 +35,9 @@ export const requests = {
   ...{ intervene, answerQuestion, amend, amendRule, setAdditions },
   ...{ lease, sent, notSent, unpark },
   ...{ setRole, setSource },
-  ...{ writeRule, undoRule },
   ...{ signInCode, signIn, signOut, press, steer, cancelTicket, turnAway },
+  ...{ writeRule, undoRule, rulesHere, ruleAsAsked, tryRule, judge, markVerdict },
+  ...{ personBehind, propose: working.propose },
   ...{ pairedMachines: allMachines, policyChanged },
 };
 

@@ -4,19 +4,19 @@ import { type Books, refuse } from "./books.ts";
 import { acknowledge, say } from "./effects.ts";
 import { hand, MAX_INBOX, reopen } from "./follow-ups.ts";
 import { tellUndrafted } from "./mail/drafts.ts";
-import { grant, type Scope } from "./mandate.ts";
+import { grant, repositoriesFor, type Scope } from "./mandate.ts";
+import { createTicket } from "./opening.ts";
 import { isMemberAt, maySteer, updateAccount, withAccess } from "./people.ts";
-import { chooseMachine } from "./placement.ts";
-import { type Effect, type Person, SPACE, type Ticket, type Trigger } from "./records.ts";
-import { NOTHING_SPENT } from "./spending.ts";
+import type { Effect, Person, Ticket, Trigger } from "./records.ts";
+import { adopt } from "./rules/grant.ts";
+import { watch } from "./rules/watch.ts";
 import { subscribe, threadsOf, ticketsOn } from "./subscriptions.ts";
 import { awaitAnswer, noteSource, saidFor, withRecent } from "./threads.ts";
-import { deliver, hasEnded, isListening, recheckAll, save, update } from "./tickets.ts";
+import { deliver, hasEnded, isListening, recheckAll, update } from "./tickets.ts";
 import { annotate, pendingTriggers, settle } from "./triggers.ts";
 
 export const MAX_NOTE_WORDS = 30;
 const MAX_NOTE_CHARS = 300;
-const MAX_TITLE_CHARS = 100;
 const MAX_OVERHEARD_CHARS = 2000;
 /** After this long without a decision, code sends the report as it is, or says why there is no answer. */
 export const DEADLINE_MS = 60_000;
@@ -76,7 +76,8 @@ export function ignore(books: Books, request: Decision & { reason: string }): vo
   }
   if (trigger.addressed === "yes")
     say(books, trigger, `I am leaving this: ${request.reason}`, { byCode: false, audience: trigger.audience });
-  settle(books, trigger.id, "ignored", request.reason);
+  const ignored = settle(books, trigger.id, "ignored", request.reason);
+  if (trigger.addressed === "maybe") watch(books, ignored);
 }
 
 type Opening = Decision & Scope & { title: string; note: string; batch: string[] };
@@ -89,44 +90,25 @@ export function open(books: Books, request: Opening): string {
   if (note.split(/\s+/).length > MAX_NOTE_WORDS || note.length > MAX_NOTE_CHARS) {
     refuse(`The note has at most ${MAX_NOTE_WORDS} words and no plan: the Worker reads the messages itself.`);
   }
-  const seq = books.next("ticket");
-  const id = `T${seq}`;
-  const ticket: Ticket = {
-    id,
-    seq,
-    space: SPACE,
-    title: [...request.title.replace(/\s+/g, " ").trim()].slice(0, MAX_TITLE_CHARS).join(""),
-    note,
-    audience: trigger.audience,
-    threadId: trigger.threadId,
-    mandate: grant(books, id, trigger, person, request),
-    state: "queued",
-    waiting: null,
-    active: true,
-    machineId: null,
-    lent: [],
-    inbox: [],
-    inboxSeq: 0,
-    owed: [],
-    work: {},
-    ciFixes: 0,
-    spent: NOTHING_SPENT,
-    reserved: 0,
-    revision: 0,
-    briefAt: books.now,
-    generation: 0,
-    halting: [],
-    status: { text: "", key: null },
-    lastRequest: null,
-    summary: null,
-    createdAt: books.now,
-    updatedAt: books.now,
-  };
-  const machine = chooseMachine(books, ticket);
-  save(books, { ...ticket, machineId: machine?.online ? machine.id : null });
+  const begun = begunByRule(books, trigger, request);
+  if (begun) {
+    attach(books, { ...request, ticket: begun.id });
+    return begun.id;
+  }
+  const { id } = createTicket(books, trigger, request, (id) => grant(books, id, trigger, person, request));
   handOver(books, id, trigger, batch);
   settle(books, trigger.id, "opened", `the Router opened ${id}`, id);
   return id;
+}
+
+/** What a Rule has done on this Thread and not delivered, in the repositories asked for, is not done again. */
+function begunByRule(books: Books, trigger: Trigger, scope: Scope): Ticket | undefined {
+  const isWanted = ({ mandate, work, threadId }: Ticket): boolean =>
+    mandate.rule !== undefined &&
+    threadId === trigger.threadId &&
+    Object.values(work).every(({ heads }) => heads.length === 0) &&
+    mandate.repositories.map(({ name }) => name).join() === repositoriesFor(books, trigger, scope.repositories).join();
+  return scope.fromCheckout || scope.labels?.length ? undefined : ticketsOn(books, trigger.threadId).findLast(isWanted);
 }
 
 /** Subscribes the Ticket, and hands it the Trigger with what members said around it. */
@@ -175,7 +157,8 @@ export function attach(books: Books, request: Decision & { ticket: string; batch
   if (ticket.inbox.length >= MAX_INBOX) refuse(`${ticket.id} has too many unread messages.`);
   if (trigger.detail.handedBack && trigger.ticketId === ticket.id && isListening(ticket))
     refuse(`${ticket.id} gave this back.`);
-  if (!isListening(ticket)) reopen(books, ticket);
+  if (ticket.mandate.rule) adopt(books, ticket, trigger, person);
+  if (!isListening(ticket)) reopen(books, books.must("tickets", ticket.id));
   const { mandate } = books.must("tickets", ticket.id);
   const outlets = { [trigger.source]: audienceAt(books, trigger.source), ...mandate.outlets };
   update(books, ticket.id, { mandate: { ...mandate, outlets } });

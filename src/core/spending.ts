@@ -1,13 +1,15 @@
 /** Budget is reserved before each model call, so the caps hold however many run at once. */
 import type { Books } from "./books.ts";
-import { notify } from "./effects.ts";
 import type { Spent } from "./records.ts";
-import { activeTickets, isRunning, recheck, stop, tell, update, wait } from "./tickets.ts";
+import { isYielding, makeRoom, RETRY_WHILE_YIELDING_MS } from "./rules/yielding.ts";
+import { activeTickets, cutShort, isRunning, recheck, tell, update, wait } from "./tickets.ts";
 
 export const DOLLAR = 1_000_000;
 const DAY_MS = 86_400_000;
 /** Workers leave the rest of the day's budget to the Router, so that people still get answers. */
 const WORKERS_SHARE = 0.95;
+/** All that Rules may spend of a day, on judging and on work. The rest is for members alone. */
+const RULES_SHARE = 0.5;
 const RETRY_WHILE_RESERVED_MS = 2000;
 export const DAILY_CAP_REACHED = "today's budget is used up";
 
@@ -32,6 +34,23 @@ export function today(books: Books): { cap: number; spent: number; reserved: num
     spent: books.where("usage", "day", day).reduce((sum, { charge }) => sum + charge, 0),
     reserved: activeTickets(books).reduce((sum, { reserved }) => sum + reserved, books.routerReserved),
   };
+}
+
+/** What is left of a share of today's budget, and how much of that calls under way hold. */
+export interface Purse {
+  left: number;
+  held: number;
+}
+
+/** The shares that a Worker, or a call for the Rules, must fit in. */
+export function pursesFor(books: Books, isForRules: boolean): Purse[] {
+  const { cap, spent, reserved } = today(books);
+  const workers = { left: cap * WORKERS_SHARE - spent, held: reserved };
+  if (!isForRules) return [workers];
+  const usage = books.where("usage", "day", dayOf(books.now)).filter(({ byRule }) => byRule);
+  const tickets = activeTickets(books).filter(({ mandate }) => mandate.rule);
+  const left = usage.reduce((rest, { charge }) => rest - charge, cap * RULES_SHARE);
+  return [workers, { left, held: tickets.reduce((sum, ticket) => sum + ticket.reserved, books.rulesReserved) }];
 }
 
 export function recordUsage(
@@ -68,7 +87,7 @@ export function meter(
 ): { reserved: number; retryAt?: number } {
   const before = books.must("tickets", id);
   const extra = combine((field) => Math.max(0, spent[field] - before.spent[field]));
-  if (extra.calls > 0) recordUsage(books, { spent: extra, ticketId: id });
+  if (extra.calls > 0) recordUsage(books, { spent: extra, ticketId: id, byRule: before.mandate.rule !== undefined });
   const inbox = before.inbox.filter(({ seq }) => seq > read);
   // A briefing holds only so much, so reading some of the inbox makes room for the rest.
   const change = inbox.length > 0 && inbox.length < before.inbox.length ? tell : update;
@@ -82,15 +101,17 @@ export function meter(
     const how = isOverBudget
       ? `\`/budget ${id} AMOUNT\` raises that and goes on`
       : `\`/resume ${id}\` allows as many again`;
-    if (due) notify(books, stop(books, id, why), `${id} is stopped: ${why}. ${how}.`);
+    if (due) cutShort(books, ticket, why, how);
     return { reserved: 0 };
   }
-  const day = today(books);
-  const left = day.cap * WORKERS_SHARE - day.spent - reserve;
-  if (left < 0 && due)
+  if (ticket.machineId) makeRoom(books, ticket.machineId);
+  if (isYielding(books.must("tickets", id))) return { reserved: 0, retryAt: books.now + RETRY_WHILE_YIELDING_MS };
+  const purses = pursesFor(books, ticket.mandate.rule !== undefined);
+  const isSpent = purses.some(({ left }) => left < reserve);
+  if (isSpent && due)
     wait(books, id, DAILY_CAP_REACHED, "It goes on at midnight UTC, or when an admin says `/budget today AMOUNT`.");
-  if (left < day.reserved)
-    return { reserved: 0, retryAt: left < 0 ? nextDay(books.now) : books.now + RETRY_WHILE_RESERVED_MS };
+  if (purses.some(({ left, held }) => left - held < reserve))
+    return { reserved: 0, retryAt: isSpent ? nextDay(books.now) : books.now + RETRY_WHILE_RESERVED_MS };
   update(books, id, {
     state: "working",
     reserved: reserve,

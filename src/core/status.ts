@@ -1,6 +1,7 @@
 import type { Books } from "./books.ts";
 import { addEffect, originOf, pendingEffects, placeOf } from "./effects.ts";
 import type { Ticket, TicketState } from "./records.ts";
+import { isMute } from "./rules/standing.ts";
 
 const STATE_WORDS: Record<TicketState, string> = {
   queued: "working",
@@ -25,7 +26,7 @@ export function statusLine(ticket: Ticket): string {
 /** Keeps the Ticket's one status message true. An update that has not left yet is rewritten instead of followed. */
 export function showStatus(books: Books, ticket: Ticket): Ticket {
   const text = statusLine(ticket);
-  if (text === ticket.status.text) return ticket;
+  if (text === ticket.status.text || isMute(ticket)) return ticket;
   const origin = originOf(books, ticket);
   const unsent = pendingEffects(books).find((e) => e.ticketId === ticket.id && e.kind === "status" && e.attempts === 0);
   if (unsent) books.patch("effects", unsent.id, { text });

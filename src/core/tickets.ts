@@ -81,13 +81,17 @@ export function end(books: Books, id: string, state: TicketState, fields: Partia
   return halt(books, id, { state, waiting: null, inbox: [], owed: [], ...fields });
 }
 
+/** Stops it and says why. Nobody would hear that of quiet work, or resume it, so that ends instead. */
+export function cutShort(books: Books, ticket: Ticket, why: string, advice: string): void {
+  if (ticket.mandate.quiet) end(books, ticket.id, "cancelled", { summary: `It was ended: ${why}.` });
+  else notify(books, stop(books, ticket.id, why), `${ticket.id} is stopped: ${why}. ${advice}.`);
+}
+
 /** Stops a Ticket whose Mandate no longer holds. */
 export function recheck(books: Books, ticket: Ticket): string | undefined {
   const reason = lapse(books, ticket);
-  if (reason && isListening(ticket)) {
-    stop(books, ticket.id, reason);
-    notify(books, ticket, `${ticket.id} is stopped: ${reason}. A member can go on with \`/resume ${ticket.id}\`.`);
-  }
+  if (reason && isListening(ticket))
+    cutShort(books, ticket, reason, `A member can go on with \`/resume ${ticket.id}\``);
   return reason;
 }
 

@@ -25,3 +25,5 @@ export function signIn(books: Books, request: { visit: string } & ({ account: st
 export function signOut(books: Books, { visit }: { visit: string }): void {
   if (books.get("codes", visit)) books.patch("codes", visit, { expiresAt: 0 });
 }
+
+export const personBehind = (books: Books, { account }: { account: string }): string => teamMember(books, account).id;

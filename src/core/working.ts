@@ -7,6 +7,8 @@ import { addEffect, notify, originOf, pendingEffects, say } from "./effects.ts";
 import { lapse } from "./mandate.ts";
 import { adoptPull, noteHead, workIn } from "./pulls.ts";
 import type { MandatedRepository, PullRequest, ReportKind, Ticket, Trigger } from "./records.ts";
+import { breakQuiet, type Offering, offerCommit, requireCleared } from "./rules/pushes.ts";
+import { isMute } from "./rules/standing.ts";
 import { subscribe, threadsOf } from "./subscriptions.ts";
 import { newThread } from "./threads.ts";
 import { end, halt, isListening, isRunning, tell, update, wait } from "./tickets.ts";
@@ -56,6 +58,19 @@ function ownTrigger(books: Books, ticket: Ticket, id: string): Trigger {
 /** A report is a Trigger for the Router, in the Thread and audience of the message that it is for. */
 function submit(books: Books, ticket: Ticket, named: Trigger, report: ReportKind, text: string): void {
   const to = named.kind === "ci" ? originOf(books, ticket) : named;
+  if (isMute(ticket, to.threadId)) {
+    if (report !== "result") refuse("Nobody hears you there. Go on alone, or decline.");
+    return;
+  }
+  // What nobody asked for stays out of the window in which members' requests are decided, and off their budget.
+  if (ticket.mandate.rule) {
+    say(books, to, text, {
+      byCode: false,
+      ticketId: ticket.id,
+      audience: ticket.mandate.outlets[to.source] ?? to.audience,
+    });
+    return;
+  }
   const seq = books.next("event");
   books.put("triggers", {
     ...to,
@@ -101,7 +116,7 @@ function conclude(books: Books, ticket: Ticket, text: string): void {
 
 export const finish = once<{ summary: string }>((books, ticket, { summary, read }) => {
   requireRead(ticket, read);
-  if (summary) conclude(books, ticket, summary);
+  if (summary) conclude(books, breakQuiet(books, ticket), summary);
   else if (ticket.owed.length > 0) refuse(`Give a summary: ${ticket.owed.join(", ")} awaits an answer.`);
   const fields = { summary: summary || ticket.summary, owed: [], waiting: null };
   const isOpen = Object.values(ticket.work).some(({ pull }) => pull?.state === "open");
@@ -143,6 +158,8 @@ function pushable(ticket: Ticket, repository: string): MandatedRepository {
   if (!mandated) refuse(`${repository} is outside this Ticket's Mandate.`);
   if (mandated.pull?.fork)
     refuse("This pull request comes from a fork, which you cannot push to. Say so, and give the change as a diff.");
+  if (mandated.pull && mandated.pull.head !== mandated.branch)
+    refuse("Nobody asked you to change this pull request. Give the change as a diff.");
   return mandated;
 }
 
@@ -164,10 +181,19 @@ export function mayUseServers(books: Books, { ticket: id, read }: Omit<Step, "ca
   return { isPrivate: Object.values(ticket.mandate.outlets).every((audience) => audience.startsWith("private")) };
 }
 
+/** Asked before work that nobody asked for is pushed. False while it must wait for a member's approval. */
+export function propose(books: Books, request: Omit<Step, "call"> & Offering): boolean {
+  // A replay finds the Ticket waiting already.
+  if (books.must("tickets", request.ticket).state === "needs_input") return false;
+  mayPublish(books, request);
+  return offerCommit(books, books.must("tickets", request.ticket), request);
+}
+
 /** The edge is about to pass a push on. From now on the checks of that commit reach the Ticket. */
 export function pushing(books: Books, request: { ticket: string; repository: string; commit: string }): void {
   const ticket = permitted(books, request.ticket);
   pushable(ticket, request.repository);
+  requireCleared(books, ticket, request.repository, request.commit);
   noteHead(books, ticket, request.repository, request.commit);
 }
 
@@ -178,6 +204,7 @@ export const publish = once<Omit<PullRequest, "call">>(
     const { pull } = pushable(ticket, repository);
     if (repository === LOCAL_REPOSITORY || workIn(ticket, repository).heads.length === 0)
       refuse("Nothing has been pushed.");
+    breakQuiet(books, ticket);
     if (pull) return adoptPull(books, ticket, repository, pull.number);
     const source = sourceOfRepository(repository);
     const place = { source, threadId: source, lane: `${ticket.id} ${repository}` };
@@ -205,6 +232,7 @@ export function fail(books: Books, { ticket: id, why }: { ticket: string; why: s
   const owed = books.find("triggers", "id", [...ticket.owed, ticket.mandate.triggerId]);
   end(books, id, "failed", { summary: why, owed: [] });
   for (const to of new Map(owed.map((trigger) => [trigger.threadId, trigger])).values()) {
-    say(books, to, `${id} failed: ${why} \`/resume ${id}\` tries again.`, { ticketId: id });
+    if (!isMute(ticket, to.threadId))
+      say(books, to, `${id} failed: ${why} \`/resume ${id}\` tries again.`, { ticketId: id });
   }
 }

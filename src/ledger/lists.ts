@@ -87,9 +87,13 @@ export function holding(words: string | undefined, table: "triggers" | "tickets"
   return words ? sql`seq IN (SELECT ${found} AND ${matches(words, "AND")})` : undefined;
 }
 
+/** Writing a Rule lets nobody into a private conversation or a mailbox that it watches. */
+const notOverheard = sql`(${tickets.mandate} ->> 'rule' IS NULL OR NOT (${tickets.audience} LIKE 'private:%' OR ${tickets.threadId} LIKE 'mail:%'))`;
+
 /** A Ticket's title has the audience where it began. Whoever asked for it knows it too. */
 export const ticketsSeenBy = ({ audiences, person }: { audiences?: string[]; person?: Person }): SQL | undefined =>
-  audiences && or(inArray(tickets.audience, audiences), sql`${tickets.mandate} ->> 'personId' = ${person?.id}`);
+  audiences &&
+  or(inArray(tickets.audience, audiences), and(sql`${tickets.mandate} ->> 'personId' = ${person?.id}`, notOverheard));
 
 export const machinesOpenTo = (personId: string | undefined): SQL | undefined =>
   or(eq(machines.kind, "shared"), sql`${machines.ownerId} = ${personId}`);
@@ -116,5 +120,6 @@ export const visitor = (db: D1Database, visit: string, now: number): Promise<Per
 export const ticketsAwaiting = (viewer: { isAdmin: boolean; audiences?: string[]; person?: Person }): SQL | undefined =>
   and(
     ticketsSeenBy(viewer.isAdmin ? viewer : { ...viewer, audiences: [] }),
+    sql`(${tickets.mandate} ->> 'quiet' IS NOT 1 OR +${tickets.state} = 'needs_input')`,
     sql`(+${tickets.state} IN ('needs_input', 'in_review', 'failed') OR ${tickets.waiting} <> ${MACHINE_STARTING})`,
   );

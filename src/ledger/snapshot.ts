@@ -5,7 +5,7 @@ import { Keeper } from "./keeper.ts";
 export function snapshot(db: D1Database, policy: Policy): Keeper["read"] {
   const keeper = new Keeper({
     db,
-    circumstances: () => ({ policy, now: Date.now(), routerReserved: 0 }),
+    circumstances: () => ({ policy, now: Date.now(), routerReserved: 0, rulesReserved: 0 }),
     beforeCommit() {
       throw new Error("Only the Router object writes the ledger");
     },

@@ -4,6 +4,7 @@ import { Chat } from "./pages/chat.tsx";
 import { Machines } from "./pages/machines.tsx";
 import { NeedsYou } from "./pages/needs-you.tsx";
 import { People } from "./pages/people.tsx";
+import { Rules } from "./pages/rules.tsx";
 import { Schedules } from "./pages/schedules.tsx";
 import { Sources } from "./pages/sources.tsx";
 import { Tickets } from "./pages/tickets.tsx";
@@ -29,6 +30,7 @@ export const PAGES: PageEntry[] = [
   { path: "/tickets", name: "Tickets", icon: "board", view: Tickets },
   { path: "/triggers", name: "Triggers", icon: "bolt", view: Triggers },
   { path: "/schedules", name: "Schedules", icon: "clock", view: Schedules },
+  { path: "/rules", name: "Rules", icon: "rule", view: Rules },
   { path: "/machines", name: "Machines", icon: "machine", view: Machines },
   { path: "/people", name: "People", icon: "people", view: People, adminOnly: true },
   { path: "/sources", name: "Sources", icon: "hash", view: Sources, adminOnly: true },

@@ -2,6 +2,7 @@ import * as z from "zod";
 import { Guides } from "./guides.ts";
 import {
   MAX_AGENT_MESSAGES,
+  MAX_CHANGED_FILES,
   MAX_DIFF_CHARS,
   MAX_FILE_BYTES,
   MAX_PROMPT_CHARS,
@@ -36,7 +37,7 @@ export const Workspace = z.object({
   gitPassword: z.string().max(200),
   /** The machine's owner asked to start from their checkout, uncommitted changes included. */
   fromCheckout: z.boolean(),
-  /** False for code from a fork: it gets no secrets and shares no writable cache. */
+  /** False for code from a fork, and work that a stranger prompted: it gets no secrets and shares no writable cache. */
   trusted: z.boolean(),
 });
 
@@ -44,6 +45,7 @@ const path = z.string().min(1).max(4096);
 const lines = { offset: z.int().min(1).optional(), limit: z.int().min(1).optional() };
 const repository = RepositoryName;
 const timeoutMs = z.int().min(1).max(MAX_TIMEOUT_MS);
+const message = z.string().max(2000);
 const prompt = z.string().max(MAX_PROMPT_CHARS);
 
 /** With no tool it lists the server's, with no arguments it describes the tool, and otherwise it calls it. */
@@ -64,7 +66,13 @@ export const Operation = z.discriminatedUnion("op", [
     messages: z.array(prompt).max(MAX_AGENT_MESSAGES),
     timeoutMs,
   }),
-  z.object({ op: z.literal("run"), command: z.string().max(100_000), timeoutMs }),
+  /** With `without` it runs on the last commit, with those files as they were before the Ticket's change. */
+  z.object({
+    op: z.literal("run"),
+    command: z.string().max(100_000),
+    timeoutMs,
+    without: z.object({ repository, files: z.array(path).max(MAX_CHANGED_FILES) }).optional(),
+  }),
   z.object({ op: z.literal("read"), path, ...lines }),
   z.object({
     op: z.literal("write"),
@@ -84,9 +92,19 @@ export const Operation = z.discriminatedUnion("op", [
   /**
    * Commits what is uncommitted with `message`, then pushes HEAD to the Ticket's branch, never by force. For the local
    * repository it delivers the branch there instead. `commit` in the result is HEAD, or absent if the Ticket has no
-   * commit of its own, in which case nothing was pushed.
+   * commit of its own, in which case nothing was pushed. Given a `commit`, it pushes that or fails.
    */
-  z.object({ op: z.literal("push"), repository, message: z.string().max(2000) }),
+  z.object({
+    op: z.literal("push"),
+    repository,
+    message,
+    commit: z
+      .string()
+      .regex(/^[\da-f]{40,64}$/)
+      .optional(),
+  }),
+  /** Commits as `push` does, and pushes nothing. The output is the whole change from the default branch, as a diff. */
+  z.object({ op: z.literal("commit"), repository, message }),
 ]);
 
 export const Job = z.object({ id: Id, workspace: Workspace, operation: Operation });
@@ -98,6 +116,8 @@ export const JobResult = z.object({
   output: z.string().max(MAX_RESULT_BYTES + 2000),
   durationMs: z.number(),
   commit: z.string().max(64).optional(),
+  /** What `commit` found changed. */
+  change: z.object({ files: z.array(path).max(MAX_CHANGED_FILES), lines: z.int() }).optional(),
   guides: Guides.optional(),
   /** With `commit`: how it differs from where it left the default branch. It is for people, not for the model. */
   diff: z.string().max(MAX_DIFF_CHARS).optional(),

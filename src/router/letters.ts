@@ -16,8 +16,9 @@ import type { Trigger } from "../core/records.ts";
 import { localTime } from "../core/zones.ts";
 import { History } from "../ledger/history.ts";
 import { calendarTool } from "./calendar.ts";
+import { decision, type RouterContext } from "./context.ts";
 import instructions from "./letters.txt";
-import { decision, type RouterContext, tools as routerTools } from "./tools.ts";
+import { tools as routerTools } from "./tools.ts";
 import { askUntilDecided, partOf, type TurnHost } from "./turn.ts";
 
 const LETTER_CHARS = 8000;
@@ -48,7 +49,7 @@ const part = partOf(instructions, {
 });
 
 export async function takeLetterTurn(host: TurnHost, trigger: Trigger, { mailbox, entry }: Letter): Promise<undefined> {
-  const { core, forge, internet } = host;
+  const { core, db, forge, internet } = host;
   const { id, from, text, audience, detail } = trigger;
   const owner = await host.read((books) => ownerOf(books, mailbox));
   if (!owner) {
@@ -73,6 +74,6 @@ export async function takeLetterTurn(host: TurnHost, trigger: Trigger, { mailbox
       : []),
   ];
   const history = new History(host.db, { audiences: drawsOn(`private:${owner.person.id}`) });
-  const context = { core, forge, internet, history, window: audience, batch: [id], owner, facts };
+  const context = { core, db, forge, internet, history, window: audience, batch: [id], owner, facts };
   await askUntilDecided(host, part, context, [{ role: "user", content: parts.join("\n") }]);
 }

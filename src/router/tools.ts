@@ -3,40 +3,19 @@ import { asText } from "../agent/markup.ts";
 import { recall, recallArguments, search, searchArguments } from "../agent/recall.ts";
 import { type Tools, toolFor } from "../agent/tools.ts";
 import { ServiceError } from "../channels/errors.ts";
-import type { Forge } from "../channels/forge.ts";
 import { verifyAccess } from "../channels/verify-access.ts";
-import { type Audience, drawsOn } from "../core/audience.ts";
+import { drawsOn } from "../core/audience.ts";
 import { Refusal, refuse } from "../core/books.ts";
 import { MAX_TEXT_CHARS } from "../core/incoming.ts";
 import { MAX_DRAFT_CHARS } from "../core/mail/drafts.ts";
 import { outOfReach } from "../core/mandate.ts";
-import type { Core } from "../core/requests.ts";
 import { MAX_SCHEDULE_CHARS } from "../core/schedules/plan.ts";
-import type { History } from "../ledger/history.ts";
-import type { Internet } from "../web/fetch.ts";
 import { calendarTool } from "./calendar.ts";
-
-export interface RouterContext {
-  core: Core;
-  forge: Forge | undefined;
-  internet: Internet;
-  history: History;
-  window: Audience;
-  /** The Triggers of this turn. No others can be decided in it. */
-  batch: string[];
-}
+import { decision, type RouterContext } from "./context.ts";
+import { ruleTool } from "./rule-tool.ts";
 
 const tool = toolFor<RouterContext>();
 const trigger = z.string();
-
-export function decision(
-  id: string,
-  { batch, window }: RouterContext,
-): { trigger: string; window: Audience; batch: string[] } {
-  return batch.includes(id)
-    ? { trigger: id, window, batch }
-    : refuse(`${id} awaits no decision. These do: ${batch.join(", ")}.`);
-}
 
 export const tools: Tools<RouterContext> = {
   reply: tool(
@@ -123,6 +102,7 @@ export const tools: Tools<RouterContext> = {
       });
     },
   ),
+  rule: ruleTool,
   recall: tool(
     "Read a message, Ticket or Thread by id, with its neighbours.",
     recallArguments,

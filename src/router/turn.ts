@@ -9,8 +9,9 @@ import type { Core } from "../core/requests.ts";
 import { History } from "../ledger/history.ts";
 import type { Keeper } from "../ledger/keeper.ts";
 import type { Internet } from "../web/fetch.ts";
+import type { RouterContext } from "./context.ts";
 import instructions from "./prompt.txt";
-import { type RouterContext, tools } from "./tools.ts";
+import { tools } from "./tools.ts";
 import { describeTrigger, emptyWindow, extend, type Window } from "./window.ts";
 
 const MAX_REQUESTS = 6;
@@ -61,8 +62,8 @@ export async function takeTurn(
   const earlier =
     base === kept || bare ? [] : await history.recent(audience, (batch.at(-1)?.seq ?? 0) + 1, REBUILT_MESSAGES);
   const window = await host.read((books) => extend(books, base, audience, batch, earlier));
-  const { core, forge, internet } = host;
-  const context = { core, forge, internet, history, window: audience, batch: batch.map(({ id }) => id) };
+  const { core, db, forge, internet } = host;
+  const context = { core, db, forge, internet, history, window: audience, batch: batch.map(({ id }) => id) };
   const added = await host.read((books) => additionFor(books, "router")?.text);
   const part = added ? partOf(withAdditions(instructions, added), tools) : frontDesk;
   await askUntilDecided(host, part, context, window.messages);

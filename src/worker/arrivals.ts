@@ -25,7 +25,7 @@ export const hasNews = (store: Store): boolean => hasMessage(store) || store.ope
 function describe({ kind, trigger, text }: BriefedItem, files: Shown[], isNew = (_: string) => true): string {
   if (!trigger) return tag(kind, {}, text ?? "");
   const { id, from, threadId: thread, detail } = trigger;
-  const words = [spill(trigger.text, kind === "message" ? MESSAGE_CHARS : ASIDE_CHARS, id), text]
+  const words = [spill(trigger.text, kind === "message" || kind === "event" ? MESSAGE_CHARS : ASIDE_CHARS, id), text]
     .filter(Boolean)
     .join("\n");
   const quoted =

@@ -89,7 +89,7 @@ export async function dispatch(session: Session): Promise<void> {
     })),
     gitPassword: session.gitPassword(ticket.id, machine.id),
     fromCheckout: fromCheckout && machine.isRequesters,
-    trusted: !repositories.some(({ pull }) => pull?.fork),
+    trusted: !ticket.mandate.untrusted && !repositories.some(({ pull }) => pull?.fork),
   };
   for (const { number, operation } of unsent) {
     await session.machine(machine.id).start({ id: jobId(store, number), workspace, operation }, store.state.generation);

@@ -17,7 +17,8 @@ function commandLine({ operation, result }: JobRecord): string {
       : whole;
   const fence = "`".repeat(1 + Math.max(0, ...(command.match(/`+/g) ?? []).map(({ length }) => length)));
   const code = fence.length > 1 ? `${fence} ${command} ${fence}` : `\`${command}\``;
-  return `${code}: ${result ? endingOf(result) : "still running"}`;
+  const state = operation.op === "run" && operation.without?.files.length ? " without the fix" : "";
+  return `${code}${state}: ${result ? endingOf(result) : "still running"}`;
 }
 
 function testRun(store: Store, name: string): JobRecord {

@@ -6,6 +6,7 @@ import { fonts } from "./fonts.ts";
 import { APP, FILES } from "./repository.ts";
 import { stageOn } from "./stage.ts";
 import { threeAtOnce } from "./three-at-once.ts";
+import { unasked } from "./unasked.ts";
 
 console.log(`Stand-ins: the model's answers are scripted, and GitHub's and Slack's sides are played on this machine.
 Real: the Worker in workerd with D1, objects and queues; signed webhooks; the daemon; the sandbox; git; the tests.`);
@@ -14,7 +15,7 @@ const [github, slack] = await Promise.all([startGitHub(), startSlack()]);
 github.push(APP, "main", FILES);
 const world = await startWorld({ services: [github, slack], settings: { TEAM_REPOSITORIES: APP } });
 try {
-  for (const story of [fonts, threeAtOnce]) await story(stageOn(world, github, slack));
+  for (const story of [fonts, threeAtOnce, unasked]) await story(stageOn(world, github, slack));
   console.log("\nThe demo ended well.");
   if (process.argv.includes("--keep")) {
     console.log(`It stays up at ${world.url}, with the admin token ${ADMIN_TOKEN}. Ctrl-C ends it.`);

@@ -6,7 +6,10 @@ export const FILES = {
   "package.json": '{ "type": "module" }\n',
   "settings.js": 'export const settings = { font: "sans-serif" };\n',
   "text.js": `export const slug = (title) => title.replace(" ", "-");
+
 export const plural = (word) => word + "s";
+`,
+  "price.js": `export const price = (cents) => "$" + cents / 100;
 `,
   "settings.test.js": `import assert from "node:assert";
 import { settings } from "./settings.js";

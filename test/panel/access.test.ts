@@ -74,6 +74,7 @@ async function everyRoute() {
     text: "Hello",
     thread: hidden.thread,
     dollars: 1,
+    commit: "0".repeat(40),
     paused: false,
     approve: true,
     retry: true,

@@ -4,6 +4,7 @@ import { startSlack } from "../stand-ins/slack/index.ts";
 import { PHONE, settled, startBrowser, violations } from "../support/browser.ts";
 import { posted, publish, pullOf } from "../support/github.ts";
 import { addHistory } from "../support/history.ts";
+import { judged } from "../support/rules.ts";
 import { call, finish, run } from "../support/script.ts";
 import { until } from "../support/until.ts";
 import { ADMIN_TOKEN, startWorld } from "../support/world.ts";
@@ -136,7 +137,7 @@ test("people and sources are changed, and what is refused says why", async () =>
 
 test("axe finds nothing on any page, nor in the dark on a phone, and no page scrolls sideways", async () => {
   const phone = await browser.open("/tickets", { viewport: PHONE, colorScheme: "dark" });
-  for (const name of ["Needs you", "Chat", "Tickets", "Triggers", "Machines", "People", "Sources", "Usage"]) {
+  for (const name of ["Needs you", "Chat", "Tickets", "Triggers", "Rules", "Machines", "People", "Sources", "Usage"]) {
     for (const each of [page, phone]) {
       await each.getByRole("navigation", { name: "Pages" }).getByRole("link", { name }).click();
       await each.getByRole("heading", { name, level: 1 }).waitFor();
@@ -155,7 +156,15 @@ test("a member signs in with GitHub, lands where they were going, has no admin p
   await member.getByRole("link", { name: "colleague" }).click();
   await member.getByRole("heading", { name: "Mandate" }).waitFor();
   const pages = await member.getByRole("navigation", { name: "Pages" }).innerText();
-  expect(pages.match(/[a-z].*/gi)).toEqual(["Needs you", "Chat", "Tickets", "Triggers", "Machines"]);
+  expect(pages.match(/[a-z].*/gi)).toEqual([
+    "Needs you",
+    "Chat",
+    "Tickets",
+    "Triggers",
+    "Schedules",
+    "Rules",
+    "Machines",
+  ]);
   await button("Sign out", member).click();
   await member.getByLabel("Admin token").waitFor();
   await member.close();
@@ -191,4 +200,29 @@ test("a draft is edited and approved in place, and says what is missing when the
   await box.fill("We need 300 cards.");
   await button("Send this text", page).click();
   await page.getByRole("article").filter({ hasText: "send_email" }).getByText("We need 300 cards.").waitFor();
+});
+
+test("a Rule is written, tried on the past, marked and promoted, and its commit is approved", async () => {
+  const complaint = { text: "the <b>logo</b> is missing", from: github.people.outsider };
+  world.script.applies("is missing", { text: "Add the logo" });
+  world.script.job("Add the logo", [run("echo drawn > logo"), publish("Logo"), publish("Logo"), finish("Drawn.")]);
+  await world.tell(github, complaint);
+  await visit("/rules");
+  await page.getByLabel("Start from").selectOption("bugs");
+  await page.getByLabel("Where it watches").fill("github:acme/app");
+  await button("Start as a dry run").click();
+  await button("Try on the past").click();
+  await page.getByLabel("Mark the record").selectOption("right");
+  await page.getByText("1 right").waitFor();
+  await page.getByLabel("Mode of R1").selectOption("live");
+  await page.getByText("Version 2").waitFor();
+  await page.getByText("Change its words").click();
+  expect(await violations(page)).toEqual([]);
+
+  await world.tell(github, complaint);
+  await judged(world);
+  await visit("/");
+  expect(await need("Add the logo").locator(".diff .added").innerText()).toContain("+drawn");
+  await button("Approve this commit").click();
+  await pullOf(github, "Logo");
 });

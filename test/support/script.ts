@@ -25,6 +25,7 @@ export class Script {
   #routes = new Map();
   /** The Watchdog's answer: a function of the request. */
   watchdog = (_body) => call("verdict", { action: "fine", reason: "It is getting on." });
+  #findings = new Map();
 
   /**
    * A request that holds `words` opens a Ticket with that title, whose Worker takes these steps in turn. A step is an
@@ -39,6 +40,23 @@ export class Script {
     this.#routes.set(words, decide);
   }
 
+  /** The first Rule that watches a Trigger which holds `words` applies to it. `verdict` may be a function of the Trigger. */
+  applies(words, verdict = {}) {
+    this.#findings.set(words, verdict);
+  }
+
+  async #judge(body) {
+    const verdicts = [];
+    for (const trigger of triggersIn({ messages: body.messages.slice(0, 2) })) {
+      const [words, verdict] = [...this.#findings].findLast(([words]) => trigger.text.includes(words)) ?? [];
+      const given = typeof verdict === "function" ? await verdict(trigger) : verdict;
+      if (given?.status) return given;
+      const [rule] = trigger.rules.split(",");
+      if (given) verdicts.push({ trigger: trigger.id, rule, quote: words, action: "work", text: words, ...given });
+    }
+    return call("judge", { verdicts });
+  }
+
   unroute(words) {
     this.#routes.delete(words);
   }
@@ -46,6 +64,7 @@ export class Script {
   async answer(body) {
     if (body.tools?.[0]?.function.name === "ready") return call("ready");
     if (body.model === "watchdog") return this.watchdog(body);
+    if (body.tools?.[0]?.function.name === "judge") return this.#judge(body);
     if (body.model !== "router") return this.#work(body);
     const answers = await Promise.all(triggersIn(body).map((trigger) => this.#decide(trigger, body)));
     return answers.find(({ calls }) => !calls) ?? together(...answers);

@@ -101,7 +101,7 @@ export async function startWorld({
     trigger: (text) =>
       until(async () =>
         (await world.list("triggers")).findLast(
-          (t) => t.text.includes(text) && !["pending", "unverified"].includes(t.outcome),
+          (t) => t.text.includes(text) && !["pending", "watched", "unverified"].includes(t.outcome),
         ),
       ),
     /** Waits until nothing awaits the Router, a Worker's next step or the outbox. */

@@ -21,11 +21,11 @@ const exec = (cwd: string, program: string, args: string[]): Promise<string> =>
     ({ stdout }) => stdout.trimEnd(),
     (error) => Promise.reject(new Error(`${error.stdout}${error.stderr}`.slice(-8000) || error.message)),
   );
-const git = (folder: string, ...args: string[]): Promise<string> => exec(folder, "git", args);
+export const git = (folder: string, ...args: string[]): Promise<string> => exec(folder, "git", args);
 const commitOf = (folder: string, ref: string): Promise<string> =>
   git(folder, "rev-parse", "-q", "--verify", ref).catch(() => "");
 
-function cloneOf(repository: string): Clone & { folder: string; requester: string } {
+export function cloneOf(repository: string): Clone & { folder: string; requester: string } {
   const clone = clones.get(repository);
   if (!clone) throw new Error(`${repository} is not in this workspace.`);
   return clone;
@@ -133,8 +133,9 @@ export async function spare(): Promise<Outcome> {
   return ok(found);
 }
 
-export async function push(repository: string, message: string): Promise<Outcome> {
-  const { folder, branch, requester } = cloneOf(repository);
+/** Resolves to HEAD, or to nothing if the Ticket has no commit of its own. */
+export async function commitAll(repository: string, message: string): Promise<string> {
+  const { folder, requester } = cloneOf(repository);
   const conflicted = (await git(folder, "diff", "--name-only", "-z", "--diff-filter=U")).split("\0").filter(Boolean);
   const marked =
     conflicted.length > 0 && (await git(folder, "grep", "-l", "^<<<<<<< ", "--", ...conflicted).catch(() => ""));
@@ -143,7 +144,13 @@ export async function push(repository: string, message: string): Promise<Outcome
   if ((await git(folder, "diff", "--cached", "--name-only")) || (await commitOf(folder, "MERGE_HEAD"))) {
     await git(folder, "commit", "-q", "-m", message, "-m", `Requested-by: ${requester.replace(/\s+/g, " ")}`);
   }
-  const commit = await git(folder, "rev-list", "-1", "HEAD", "--not", BASE, "--");
+  return git(folder, "rev-list", "-1", "HEAD", "--not", BASE, "--");
+}
+
+export async function push(repository: string, message: string, cleared?: string): Promise<Outcome> {
+  const { folder, branch } = cloneOf(repository);
+  const commit = await (cleared ? commitOf(folder, "HEAD") : commitAll(repository, message));
+  if (cleared && commit !== cleared) throw new Error(`HEAD is no longer ${cleared}.`);
   if (!commit) return ok();
   const diff = git(folder, "diff", "--no-color", "--no-ext-diff", `${BASE}...HEAD`, "--").catch(() => "");
   if (repository === LOCAL_REPOSITORY)

@@ -1,6 +1,7 @@
 /** The runner: the one long-lived process inside a sandbox. Every command and file operation happens here. */
 import { createInterface } from "node:readline";
 import { MAX_RESULT_BYTES } from "../../../src/protocol/limits.ts";
+import { commitChange, runWithout } from "./change.ts";
 import { fetchOrigin, push, spare, unpublished } from "./clones.ts";
 import { logOf, run, stopAll, stopCommand } from "./commands.ts";
 import { edit } from "./edit.ts";
@@ -17,7 +18,8 @@ async function perform(id: string, task: Task, stop: AbortSignal): Promise<Outco
       return prepare(task);
     case "run": {
       const remarks = takeRemarks();
-      const outcome = await run(id, task.command, task.timeoutMs);
+      const start = (): Promise<Outcome> => run(id, task.command, task.timeoutMs);
+      const outcome = await (task.without ? runWithout(task.without, start) : start());
       return { ...outcome, output: remarks + outcome.output };
     }
     // Each brings a large SDK, which most Tickets never need.
@@ -38,7 +40,9 @@ async function perform(id: string, task: Task, stop: AbortSignal): Promise<Outco
     case "unpublished":
       return unpublished(task.repository);
     case "push":
-      return push(task.repository, task.message);
+      return push(task.repository, task.message, task.commit);
+    case "commit":
+      return commitChange(task.repository, task.message);
     case "fetch":
       return fetchOrigin(task.repository);
     case "spare":

@@ -47,12 +47,17 @@ export const COMMANDS = [
   slash("zone", "Show or set your time zone", string("zone", "A time zone, such as Europe/Berlin")),
   slash("link", "Join your accounts into one person", string("code", "The code that your other account got")),
   slash("pair", "Get a code that pairs your own machine"),
-  slash("approve", "Make a message's sender a member (admins)", string("message", "Such as m12", true)),
+  slash(
+    "approve",
+    "Approve a sender (admins), or a commit",
+    string("message", "Such as m12, or T3 and a commit", true),
+  ),
   slash(
     "member",
     "Change who is in the team (admins)",
     string("change", "add, admin or remove, then discord:ID", true),
   ),
   slash("here", "Describe this conversation (admins)", string("setting", "team, guests or repo owner/name", true)),
+  slash("rules", "List the Rules, or change one (admins)", string("change", "Such as: R1 off, or: add bugs")),
   slash("help", "Show the commands"),
 ];

@@ -28,7 +28,14 @@ function checked(
 ): ReturnType<Reader> {
   if (!FAILED.has(check.conclusion ?? "")) return "a check that did not fail";
   const text = `${label} failed on ${check.head_sha}.`;
-  return { ...onCommit(context, check.head_sha, name), kind: "ci", text, url: check.html_url };
+  const isRed = name && name === shapes.repository.parse(context.payload.repository).default_branch;
+  return {
+    ...onCommit(context, check.head_sha, name),
+    kind: "ci",
+    text,
+    url: check.html_url,
+    ...(isRed && { occasion: "red" }),
+  };
 }
 
 export const checkRun: Reader = (context) => {

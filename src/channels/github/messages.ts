@@ -58,6 +58,7 @@ export const opened: Reader = (context) => {
     ...words,
     quoted,
     kind: "message",
+    occasion: "pull" in fields ? "pull" : "issue",
     key: keyOf(at),
     address: at,
     sender: senderOf(issue.user, context.slug),

@@ -19,7 +19,11 @@ export const user = z
   .nullish()
   .transform((value) => value ?? { login: "ghost", type: "User" });
 
-export const repository = z.object({ full_name: repositoryName, private: z.boolean() });
+export const repository = z.object({
+  full_name: repositoryName,
+  private: z.boolean(),
+  default_branch: z.string().nullish(),
+});
 
 export const issue = z.object({
   number: z.int(),

@@ -4,8 +4,9 @@ import { type Books, refuse } from "../books.ts";
 import { reopen } from "../follow-ups.ts";
 import { lapse, outletsNow } from "../mandate.ts";
 import { maySteer } from "../people.ts";
-import { allMachines, hasRepositories, relocate } from "../placement.ts";
+import { allMachines, hasRepositories, needsSharedMachine, relocate } from "../placement.ts";
 import type { Ticket } from "../records.ts";
+import { watchedTriggers } from "../rules/watch.ts";
 import { DAILY_CAP_REACHED, DOLLAR, dayOf, dollars } from "../spending.ts";
 import { ticketsOn } from "../subscriptions.ts";
 import * as tickets from "../tickets.ts";
@@ -28,7 +29,7 @@ function ticketsMeant(invocation: Invocation): Ticket[] {
   const { books, trigger, person, words } = invocation;
   if (words[0]) return [...new Set(words)].map((word) => namedTicket(invocation, word));
   if (!isBare(invocation)) return ticketsOn(books, trigger.threadId).filter((ticket) => mayControl(invocation, ticket));
-  const own = tickets.openTickets(books).filter(({ mandate }) => mandate.personId === person.id);
+  const own = tickets.openTickets(books).filter(({ mandate }) => mandate.personId === person.id && !mandate.rule);
   return own.filter(({ threadId }) => threadId.startsWith(`${trigger.source}:`) || threadId === trigger.source);
 }
 
@@ -39,10 +40,12 @@ export const stop: Command = {
   run(invocation) {
     const { books, trigger, person, words } = invocation;
     const halted = ticketsMeant(invocation).filter(tickets.isListening);
-    const undecided = pendingTriggers(books).filter(({ kind, threadId, source, personId }) => {
-      if (words[0] || kind === "report") return false;
-      return isBare(invocation) ? source === trigger.source && personId === person.id : threadId === trigger.threadId;
-    });
+    const undecided = [...pendingTriggers(books), ...watchedTriggers(books)].filter(
+      ({ kind, threadId, source, personId }) => {
+        if (words[0] || kind === "report") return false;
+        return isBare(invocation) ? source === trigger.source && personId === person.id : threadId === trigger.threadId;
+      },
+    );
     for (const { id } of halted) tickets.stop(books, id);
     for (const { id } of undecided) settle(books, id, "stopped", `stopped by ${trigger.id}`);
     const dropped = undecided.length > 0 ? [`Stopped before any work began: ${names(undecided)}.`] : [];
@@ -73,7 +76,7 @@ function resumeTicket({ books, person }: Invocation, ticket: Ticket): void {
   let mandate = { ...ticket.mandate, outlets: outletsNow(books, Object.keys(outlets)) };
   if (ticket.spent.calls >= maxSteps) mandate = { ...mandate, maxSteps: maxSteps + books.policy.maxSteps };
   if (lapse(books, { ...ticket, mandate })) {
-    mandate = { ...mandate, personId: person.id, fromCheckout: false };
+    mandate = { ...mandate, personId: person.id, fromCheckout: false, rule: undefined, quiet: false };
     relocate(books, ticket, null);
   }
   reopen(books, tickets.update(books, ticket.id, { mandate }));
@@ -135,6 +138,7 @@ export const take: Command = {
     const { books, person } = invocation;
     const [ticket, ...others] = ticketsMeant(invocation).filter((meant) => !tickets.hasEnded(meant));
     if (!ticket || others.length > 0) refuse("Name the Ticket: `/take T1`.");
+    if (needsSharedMachine(ticket)) refuse(`No member asked for ${ticket.id}, so it runs on shared machines only.`);
     const own = allMachines(books).filter(
       (machine) => machine.ownerId === person.id && hasRepositories(machine, ticket),
     );

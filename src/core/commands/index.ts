@@ -3,6 +3,7 @@ import { type Books, Refusal } from "../books.ts";
 import { say } from "../effects.ts";
 import type { Incoming } from "../incoming.ts";
 import type { Person, Trigger } from "../records.ts";
+import { rules } from "../rules/chat.ts";
 import { statusLine } from "../status.ts";
 import { ticketsOn } from "../subscriptions.ts";
 import { openTickets } from "../tickets.ts";
@@ -24,6 +25,7 @@ const status: Command = {
     const visible = drawsOn(trigger.audience);
     const onThread = ticketsOn(books, trigger.threadId).map(({ id }) => id);
     const lines = openTickets(books).flatMap((ticket) => {
+      if (ticket.mandate.quiet) return [];
       if (visible.includes(ticket.audience)) return [`- ${statusLine(ticket)}`];
       return onThread.includes(ticket.id) ? [`- **${ticket.id}** ${ticket.state.replace("_", " ")}`] : [];
     });
@@ -68,6 +70,7 @@ const commands = (): Map<string, Command> =>
       approve,
       member,
       here,
+      rules,
       ...mailCommands,
       watchdog,
       help,

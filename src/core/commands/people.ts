@@ -7,6 +7,8 @@ import { ensurePerson, isAdmin, newAccount, personOf } from "../people.ts";
 import { allMachines } from "../placement.ts";
 import { admit } from "../receive.ts";
 import type { Trigger } from "../records.ts";
+import { approveCommit } from "../rules/pushes.ts";
+import { allRules } from "../rules/terms.ts";
 import { openTickets, update } from "../tickets.ts";
 import { type Command, requireAdmin, requireDirect, requireTeam } from "./command.ts";
 
@@ -39,6 +41,8 @@ export function joinAccounts(books: Books, { account }: Trigger, code: string): 
     books.patch("people", other.id, { accounts: [], role: null });
     for (const { id, ownerId } of allMachines(books))
       if (ownerId === other.id) books.patch("machines", id, { ownerId: person.id });
+    for (const { id, personId } of allRules(books))
+      if (personId === other.id) books.patch("rules", id, { personId: person.id });
     for (const { id, mandate } of openTickets(books)) {
       if (mandate.personId === other.id) update(books, id, { mandate: { ...mandate, personId: person.id } });
     }
@@ -47,12 +51,17 @@ export function joinAccounts(books: Books, { account }: Trigger, code: string): 
 }
 
 export const approve: Command = {
-  usage: "/approve m1",
-  about: "make that message's sender a member, and start it (admins)",
-  takes: /^m\d+$/i,
+  usage: "/approve m1|T1 COMMIT",
+  about: "make that message's sender a member, and start it (admins); or let a Ticket push that commit",
+  takes: /^(m\d+|t\d+ [\da-f]{40,64})$/i,
   run(invocation) {
+    const { books, words, person } = invocation;
+    const [ticket = "", commit] = [words[0]?.toUpperCase(), words[1]?.toLowerCase()];
+    if (commit) {
+      approveCommit(books, { ticket, commit, personId: person.id });
+      return `Approved: ${ticket} may push that commit.`;
+    }
     requireAdmin(invocation);
-    const { books, words } = invocation;
     const held = books.get("triggers", words[0]?.toLowerCase() ?? "");
     const event = held?.outcome === "held" ? held.detail.event : undefined;
     if (!held || !event) refuse(`${words[0]} does not await approval.`);

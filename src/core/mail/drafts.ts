@@ -107,7 +107,8 @@ export function redoDraft(books: Books, request: Verdict & { wish: string }): vo
 
 /** Drops all that is under way for letters that are out of date. Returns the ids of their drafts. */
 export function withdraw(books: Books, letters: Trigger[], why: string): string[] {
-  for (const { id, outcome } of letters) if (outcome === "pending") settle(books, id, "ignored", why);
+  for (const { id, outcome } of letters)
+    if (outcome === "pending" || outcome === "watched") settle(books, id, "ignored", why);
   return (letters.length > 0 ? books.where("drafts", "state", "waiting") : [])
     .filter(({ triggerId }) => letters.some(({ id }) => id === triggerId))
     .map(({ id }) => books.patch("drafts", id, { state: "discarded" }).id);

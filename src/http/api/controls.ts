@@ -46,8 +46,18 @@ export const controlRoutes = [
     ({ id, dollars }, call) => press(call, "budget", [id, String(dollars)], id),
   ),
   route(
+    "post /tickets/:id/approve",
+    "Let a Ticket push the commit that awaits approval.",
+    {
+      input: { id, commit: z.string().regex(/^[\da-f]{40,64}$/, "must be a commit's whole hash") },
+      output: Answer,
+      forMembers: true,
+    },
+    ({ id, commit }, call) => press(call, "approve", [id, commit], id),
+  ),
+  route(
     "post /tickets/:id/cancel",
-    "Give up on a stopped or failed Ticket.",
+    "Give up on a stopped or failed Ticket, or turn down the commit that it proposes.",
     { input: { id }, output: Answer, forMembers: true },
     async ({ id }, call) => {
       await steeredTicket(call, id);

@@ -9,6 +9,7 @@ import { draftRoutes } from "./drafts.ts";
 import { listRoutes } from "./lists.ts";
 import { needRoutes } from "./needs.ts";
 import { openApi } from "./route.ts";
+import { ruleRoutes } from "./rules.ts";
 import { scheduleRoutes } from "./schedules.ts";
 import { setUpRoutes } from "./setup.ts";
 import { ticketRoutes } from "./tickets.ts";
@@ -25,6 +26,7 @@ const routes = [
   ...draftRoutes,
   ...listRoutes,
   ...scheduleRoutes,
+  ...ruleRoutes,
   ...usageRoutes,
   ...adminRoutes,
   ...watchdogRoutes,

@@ -52,7 +52,14 @@ export const Ticket = z.object({
     outlets: z.record(text, text),
     budget: number,
     maxSteps: number,
+    rule: text.optional().describe("The Rule that granted it, when nobody asked"),
+    quiet: flag.optional(),
+    untrusted: flag.optional(),
   }),
+  proposal: z
+    .object({ repository: text, commit: text, diff: text, provenBy: text.optional() })
+    .optional()
+    .describe("The commit that awaits approval, if the caller may steer it"),
   work: z.record(text, z.object({ pull: z.object({ number, url: text.optional(), state: text }).optional() })),
   spent: Spent,
   createdAt: number,

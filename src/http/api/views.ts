@@ -2,6 +2,7 @@
 import * as z from "zod";
 import { mayControl } from "../../core/commands/command.ts";
 import type { Effect, Schedule, Ticket, Trigger } from "../../core/records.ts";
+import { proposalOf } from "../../core/rules/pushes.ts";
 import { byId, find, ticketsSeenBy } from "../../ledger/lists.ts";
 import { fail } from "../context.ts";
 import type { Call } from "./route.ts";
@@ -45,7 +46,8 @@ export async function ticketViews(call: Call, tickets: Ticket[]): Promise<shapes
     );
     return {
       ...ticket,
-      owner: owners.get(ticket.mandate.personId)?.name ?? "",
+      owner: ticket.mandate.rule ? `Rule ${ticket.mandate.rule}` : (owners.get(ticket.mandate.personId)?.name ?? ""),
+      proposal: maySteer(call, ticket) ? proposalOf(ticket) : undefined,
       maySteer: maySteer(call, ticket),
       summary: maySteer(call, ticket) ? ticket.summary : null,
       mandate: { ...ticket.mandate, outlets: Object.fromEntries(outlets) },

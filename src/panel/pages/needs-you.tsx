@@ -6,6 +6,7 @@ import { MailDraft } from "../mail-draft.tsx";
 import { Markdown } from "../markdown.tsx";
 import { Await, Button, Empty, Page } from "../parts.tsx";
 import { Budget, Controls, RunHere, Steer } from "../ticket/controls.tsx";
+import { Proposal } from "../ticket/proposal.tsx";
 import { isRunning, Pulls, TicketLink } from "../ticket/state.tsx";
 import { Time } from "../time.tsx";
 
@@ -58,7 +59,8 @@ function TicketItem({ ticket }: { ticket: Waiting }): JSX.Element {
   return (
     <Item title={<TicketLink id={id} title={title} />} by={ticket.owner} at={ticket.updatedAt} text={text}>
       {state === "in_review" && <Pulls ticket={ticket} as="button" />}
-      {maySteer && (isTalk ? <Steer ticket={ticket} /> : <Controls ticket={ticket} />)}
+      <Proposal ticket={ticket} />
+      {maySteer && !ticket.proposal && (isTalk ? <Steer ticket={ticket} /> : <Controls ticket={ticket} />)}
       {maySteer && state === "stopped" && waiting?.includes("budget") && <Budget ticket={ticket} />}
       {maySteer && isRunning(ticket) && waiting?.includes("machine") && <RunHere ticket={ticket} />}
     </Item>

@@ -30,6 +30,18 @@ function File({ text }: { text: string }): JSX.Element {
   );
 }
 
+export const Files = ({ diff }: { diff: string }): JSX.Element => (
+  <>
+    {" "}
+    {diff
+      .split(/(?:^|\n)diff --git /)
+      .slice(1)
+      .map((text) => (
+        <File key={text.split("\n", 1)[0]} text={text} />
+      ))}
+  </>
+);
+
 export const Diff = ({ id }: { id: string }): JSX.Element => (
   <Await loaded={useApi<Diffs>(`/api/tickets/${id}/diff`)}>
     {({ items }) =>
@@ -41,12 +53,7 @@ export const Diff = ({ id }: { id: string }): JSX.Element => (
             <small>
               {repository} at <code>{commit.slice(0, 7)}</code>, against the default branch
             </small>
-            {diff
-              .split(/^diff --git /m)
-              .slice(1)
-              .map((text) => (
-                <File key={text.split("\n", 1)[0]} text={text} />
-              ))}
+            <Files diff={diff} />
             {isCut && <p class="warn">The diff is longer than this. The branch has all of it.</p>}
           </div>
         ))

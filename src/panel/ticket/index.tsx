@@ -8,6 +8,7 @@ import { Time } from "../time.tsx";
 import { Controls, Steer } from "./controls.tsx";
 import { Diff } from "./diff.tsx";
 import { Facts } from "./facts.tsx";
+import { Proposal } from "./proposal.tsx";
 import { isRunning, State } from "./state.tsx";
 import { Timeline } from "./timeline.tsx";
 import { Transcript } from "./transcript.tsx";
@@ -23,13 +24,14 @@ function Detail({ ticket }: { ticket: Ticket }): JSX.Element {
     <div class="row">
       <State ticket={ticket} />
       <span>
-        {id} · {ticket.owner} asked <Time at={ticket.createdAt} />
+        {id} · {ticket.owner} {ticket.mandate.rule ? "began it" : "asked"} <Time at={ticket.createdAt} />
       </span>
     </div>
   );
   return (
     <Page title={ticket.title} about={about} tools={maySteer && <Controls ticket={ticket} />}>
       {waiting && <p class="notice">{capital(waiting)}.</p>}
+      <Proposal ticket={ticket} />
       <div class="ticket">
         <div class="stack">
           <nav class="tabs" aria-label="Views of this Ticket">

@@ -4,6 +4,7 @@ import { type Tools, toolFor } from "../../agent/tools.ts";
 import { refuse } from "../../core/books.ts";
 import { MAX_TEXT_CHARS } from "../../core/incoming.ts";
 import { LOCAL_REPOSITORY } from "../../protocol/jobs.ts";
+import { clear } from "../clearance.ts";
 import { type CallContext, firstTime, Pending, repositoryNamed } from "../context.ts";
 import { jobResult } from "../jobs.ts";
 import { pullText } from "../pull-text.ts";
@@ -20,9 +21,16 @@ const lastChange = (store: Store): number =>
 /** Resolves to the pushed commit, if there was anything to push. */
 async function push(context: CallContext, repository: string, message: string): Promise<string | undefined> {
   requireNoAgent(context.store);
-  if (!context.store.jobByKey(`${context.step.call}/push`))
+  const { quiet, untrusted } = context.store.briefing.ticket.mandate;
+  let commit: string | undefined;
+  if (!context.store.jobByKey(`${context.step.call}/push`)) {
     await context.core("mayPublish", { ...context.step, repository });
-  const result = jobResult(context, { op: "push", repository, message }, "push");
+    if (quiet || untrusted) {
+      commit = await clear(context, repository, message);
+      if (!commit) return undefined;
+    }
+  }
+  const result = jobResult(context, { op: "push", repository, message, commit }, "push");
   return result.status === "ok" ? result.commit : refuse(`The push failed.\n${result.output}`);
 }
 

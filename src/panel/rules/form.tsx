@@ -1,0 +1,83 @@
+import type { JSX } from "preact";
+import type { Terms } from "../../http/api/rule-shapes.ts";
+import type { PageOf, Source } from "../../http/api/shapes.ts";
+import { useApi } from "../api.ts";
+import { placeName } from "../format.ts";
+import { Field, Form } from "../parts.tsx";
+
+export const OCCASIONS = {
+  message: "Messages",
+  issue: "New issues",
+  pull: "New pull requests",
+  red: "A red default branch",
+};
+
+const listOf = (text = ""): string[] => text.split(/[,，]/).flatMap((item) => item.trim() || []);
+
+const Check = ({ name, label, on }: { name: string; label: string; on?: boolean }): JSX.Element => (
+  <label class="row">
+    <input type="checkbox" name={name} defaultChecked={on} /> {label}
+  </label>
+);
+
+export function RuleForm({
+  terms,
+  label,
+  save,
+}: {
+  terms: Partial<Terms>;
+  label: string;
+  save(terms: Partial<Terms>): unknown;
+}): JSX.Element {
+  const known = useApi<PageOf<Source>>("/api/sources?direct=false", "never").data?.items ?? [];
+  const submit = (fields: Record<string, string>): unknown =>
+    save({
+      text: fields.text,
+      sources: listOf(fields.sources),
+      on: Object.keys(OCCASIONS).filter((occasion) => fields[occasion]),
+      words: listOf(fields.words),
+      strangers: Boolean(fields.strangers),
+      repository: fields.repository?.trim() || null,
+      dailyCap: Number(fields.dailyCap) || undefined,
+    });
+  return (
+    <Form submit={submit}>
+      <Field label="What to look for, and what to do">
+        <textarea name="text" required rows={3} defaultValue={terms.text} />
+      </Field>
+      <div class="fields">
+        <Field
+          label="Where it watches"
+          hint="Such as slack:C012, github:acme/app or github:acme/*, with commas between."
+        >
+          <input name="sources" required list="sources" autocomplete="off" defaultValue={terms.sources?.join(", ")} />
+        </Field>
+        <Field label="Only with one of these words" hint="With commas between. Empty for any.">
+          <input name="words" defaultValue={terms.words?.join(", ")} />
+        </Field>
+        <Field label="Repository for its work" hint="Empty for the source's own or usual one.">
+          <input name="repository" defaultValue={terms.repository ?? ""} />
+        </Field>
+        <Field label="Times a day" hint="5 when empty.">
+          <input name="dailyCap" type="number" min={1} defaultValue={terms.dailyCap} />
+        </Field>
+      </div>
+      <datalist id="sources">
+        {known.map(({ id, name }) => (
+          <option key={id} value={id} label={placeName({ source: id, sourceName: name })} />
+        ))}
+      </datalist>
+      <div class="row checks">
+        {Object.entries(OCCASIONS).map(([name, text]) => (
+          <Check key={name} name={name} label={text} on={terms.on?.includes(name)} />
+        ))}
+        <Check name="strangers" label="Also from strangers" on={terms.strangers} />
+      </div>
+      <div class="row">
+        <button type="submit" class="primary">
+          {label}
+        </button>
+      </div>
+    </Form>
+  );
+}
