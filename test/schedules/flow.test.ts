@@ -1,6 +1,7 @@
 import { createHmac } from "node:crypto";
 import { afterAll, beforeAll, expect, test } from "vitest";
 import { startSlack } from "../stand-ins/slack/index.ts";
+import { addRule, judged } from "../support/rules.ts";
 import { allText, call, finish, textOf, together } from "../support/script.ts";
 import { until } from "../support/until.ts";
 import { startWorld } from "../support/world.ts";
@@ -194,13 +195,14 @@ test("one message can ask for work now and for several schedules, up to a person
   expect(await command(`/unschedule ${items[0].id}`)).toBe(`Cancelled ${items[0].id}.`);
 });
 
+async function send(id, body, secret = SECRET) {
+  const timestamp = String(Math.floor(now() / 1000));
+  const signature = `v1,${createHmac("sha256", secret).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
+  const headers = { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": signature };
+  return (await fetch(`${world.url}/webhooks/hook`, { method: "POST", headers, body })).status;
+}
+
 test("a signed webhook is stored once as a stranger's words, which reach no model even if it is made a member", async () => {
-  async function send(id, body, secret = SECRET) {
-    const timestamp = String(Math.floor(now() / 1000));
-    const signature = `v1,${createHmac("sha256", secret).update(`${id}.${timestamp}.${body}`).digest("base64")}`;
-    const headers = { "webhook-id": id, "webhook-timestamp": timestamp, "webhook-signature": signature };
-    return (await fetch(`${world.url}/webhooks/hook`, { method: "POST", headers, body })).status;
-  }
   await world.quiet();
   await world.api("PUT", "/api/people/hook:alerts", { role: "admin" });
   const calls = world.model.calls.length;
@@ -217,4 +219,12 @@ test("a signed webhook is stored once as a stranger's words, which reach no mode
     { text: "Disk full", outcome: "ignored" },
   ]);
   expect(world.model.calls).toHaveLength(calls);
+});
+
+test("a Rule that sees strangers acts on a webhook, and its answer is in that Thread", async () => {
+  await addRule(world, { text: "Look into alerts.", sources: ["hook:alerts"], strangers: true, mode: "live" });
+  world.script.applies("Queue stuck", { action: "reply", text: "A known fault." });
+  await send("e", JSON.stringify({ text: "Queue stuck", thread: "queue" }));
+  await judged(world);
+  expect(await world.answer("hook:alerts:queue")).toBe("A known fault.");
 });
