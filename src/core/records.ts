@@ -46,6 +46,7 @@ export interface Source {
   readers: Readers;
   /** Counts the times that readers joined who cannot see what came before. */
   epoch: number;
+  changedAt: number;
   /** Whose direct messages these are. */
   personId: string | null;
   mode: "ignore" | "requests";

@@ -10,6 +10,8 @@ const DAY_MS = 86_400_000;
 const WORKERS_SHARE = 0.95;
 /** All that Rules may spend of a day, on judging and on work. The rest is for members alone. */
 const RULES_SHARE = 0.5;
+/** With room for this many calls, a reservation is doubled, so that quick steps need not ask each time. */
+const PLENTY = 10;
 const RETRY_WHILE_RESERVED_MS = 2000;
 export const DAILY_CAP_REACHED = "today's budget is used up";
 
@@ -112,10 +114,12 @@ export function meter(
     wait(books, id, DAILY_CAP_REACHED, "It goes on at midnight UTC, or when an admin says `/budget today AMOUNT`.");
   if (purses.some(({ left, held }) => left - held < reserve))
     return { reserved: 0, retryAt: isSpent ? nextDay(books.now) : books.now + RETRY_WHILE_RESERVED_MS };
+  const room = Math.min(budget - ticket.spent.charge, ...purses.map(({ left, held }) => left - held));
+  const reserved = room > PLENTY * reserve ? 2 * reserve : reserve;
   update(books, id, {
     state: "working",
-    reserved: reserve,
+    reserved,
     ...(ticket.waiting === DAILY_CAP_REACHED && { waiting: null }),
   });
-  return { reserved: reserve };
+  return { reserved };
 }

@@ -5,6 +5,8 @@ import { type Effect, type Person, type Source, SPACE, type Thread, type Trigger
 
 /** How many of a Thread's messages a new Ticket can be handed. */
 const MAX_RECENT = 50;
+/** Longer than any channel remembers who reads a conversation. */
+const STALE_READERS_MS = 2 * 60_000;
 
 export const withRecent = ({ recent }: Thread, id: string): string[] => [...recent, id].slice(-MAX_RECENT);
 
@@ -30,6 +32,7 @@ export const newSource = (id: string): Source => ({
   name: id,
   readers: "guest",
   epoch: 0,
+  changedAt: 0,
   personId: null,
   mode: "requests",
   team: false,
@@ -57,14 +60,23 @@ type Sighting = Pick<Incoming, "source" | "sourceName" | "readers"> & { kind?: I
 export function noteSource(books: Books, event: Sighting, sender?: Person): Source {
   const known = books.get("sources", event.source);
   const source = known ?? newSource(event.source);
-  // A late or repeated webhook must not make a public repository look private: only a `readers` event can.
-  const isStale = source.readers === "public" && event.kind !== undefined && event.kind !== "readers";
+  // A late webhook must not make a public repository look private, nor a remembered look-up a guest's channel the
+  // team's: only a `readers` event can.
+  const isFresh =
+    source.readers === "guest" && event.readers !== "public" && books.now - source.changedAt < STALE_READERS_MS;
+  const isStale = (source.readers === "public" || isFresh) && event.kind !== undefined && event.kind !== "readers";
   const readers = isStale ? source.readers : (event.readers ?? source.readers);
   const name = event.sourceName ?? source.name;
   const personId = readers === "direct" ? (sender?.id ?? source.personId) : null;
   const changed = known !== undefined && (readers !== source.readers || event.kind === "joined");
   if (known && !changed && name === source.name && personId === source.personId) return known;
-  return books.put("sources", { ...source, readers, name, personId, epoch: source.epoch + Number(changed) });
+  return books.put("sources", {
+    ...source,
+    readers,
+    name,
+    personId,
+    ...(changed && { epoch: source.epoch + 1, changedAt: books.now }),
+  });
 }
 
 /** Our own message that an event answers. */

@@ -38,6 +38,7 @@ export const sources = sqliteTable("sources", {
   name: words(),
   readers: words<rows.Source["readers"]>(),
   epoch: whole(),
+  changedAt: whole().default(0),
   personId: text(),
   mode: words<rows.Source["mode"]>(),
   team: flag(),

@@ -4,43 +4,58 @@ import type { Session } from "./context.ts";
 const HEADROOM_TOKENS = 16_000;
 /** A reservation that has waited this long goes back, so that parked Tickets starve no others. */
 const HOLD_MS = 10_000;
+const REPORT_EVERY_MS = 1000;
 
 /**
  * Reserves budget before each model call. It asks for the next call's as soon as the last has ended, while the tools
  * run, so that a step seldom waits for the ledger.
  */
 export class Meter {
-  #reserved: Promise<number> = Promise.resolve(0);
+  /** What the Ticket's total may come to under its reservation. */
+  #limit = 0;
+  #asking: Promise<unknown> | undefined;
   #isSettled = false;
   #askedAt = 0;
 
-  #ask({ store, core }: Session, reserve: number, due: boolean): Promise<{ reserved: number; retryAt?: number }> {
-    const { spent, read } = store.worker.state;
+  /** Each answer replaces the last reservation. Resolves to when to ask again, if it was refused. */
+  async #ask({ store, core }: Session, reserve: number, due: boolean): Promise<number | undefined> {
+    const { spent, read, generation } = store.worker.state;
+    this.#limit = 0;
     this.#isSettled = false;
     this.#askedAt = Date.now();
-    return core("meter", { ticket: store.briefing.ticket.id, spent, read, reserve, due });
+    const { reserved, retryAt = Infinity } = await core("meter", {
+      ticket: store.briefing.ticket.id,
+      spent,
+      read,
+      reserve,
+      due,
+    });
+    this.#isSettled = reserved === 0;
+    if (reserved > 0 && generation === store.worker.state.generation) this.#limit = spent.charge + reserved;
+    return reserved > 0 ? undefined : retryAt;
+  }
+
+  #covers({ store }: Session, charge: number): boolean {
+    const { spent } = store.worker.state;
+    return spent.charge + charge <= this.#limit && spent.calls < store.briefing.ticket.mandate.maxSteps;
   }
 
   /** Resolves to undefined when the call may be made, and otherwise to when to ask again. */
   async reserve(session: Session, tokens: number): Promise<number | undefined> {
     const charge = Math.max(1, session.model.worstCharge("worker", tokens));
-    if ((await this.#reserved) >= charge) return undefined;
-    const { reserved, retryAt = Infinity } = await this.#ask(session, charge, true);
-    this.#reserved = Promise.resolve(reserved);
-    this.#isSettled = reserved === 0;
-    return reserved > 0 ? undefined : retryAt;
+    await this.#asking;
+    return this.#covers(session, charge) ? undefined : this.#ask(session, charge, true);
   }
 
   spent(session: Session, tokens: number): void {
-    const asked = this.#ask(session, session.model.worstCharge("worker", tokens + HEADROOM_TOKENS), false);
-    this.#reserved = asked.then(
-      ({ reserved }) => reserved,
-      () => 0,
-    );
+    const charge = session.model.worstCharge("worker", tokens + HEADROOM_TOKENS);
+    this.#isSettled = false;
+    if (Date.now() - this.#askedAt < REPORT_EVERY_MS && this.#covers(session, charge)) return;
+    this.#asking = this.#ask(session, charge, false).catch(() => {});
   }
 
   forget(): void {
-    this.#reserved = this.#reserved.then(() => 0);
+    this.#limit = 0;
   }
 
   /** Resolves to when to look again, which is in time to give the reservation back. */
@@ -53,10 +68,8 @@ export class Meter {
 
   /** No call is due: records what is spent and read, and gives the reservation back. */
   async rest(session: Session): Promise<number> {
-    await this.#reserved;
-    this.forget();
+    await this.#asking;
     if (!this.#isSettled) await this.#ask(session, 0, false);
-    this.#isSettled = true;
     return Infinity;
   }
 }

@@ -1,0 +1,1 @@
+ALTER TABLE `sources` ADD `changedAt` integer DEFAULT 0 NOT NULL;
