@@ -273,12 +273,13 @@ export class Router extends DurableObject<Env> {
       model: inSlots(this.#app.model, () => this.takeSlot("worker")),
       withBudget: this.#withRulesShare.bind(this),
     };
-    for (const turn of hasModel ? this.#dispatcher.start(host, undecided) : []) {
+    const turns = hasModel
+      ? [...this.#dispatcher.start(host, undecided), ...this.#watcher.start(forRules, dockets)]
+      : [];
+    for (const turn of turns) {
       this.#turns.set(turn, Date.now());
       this.ctx.waitUntil(turn.then(() => this.#turns.delete(turn) && this.#pump()));
     }
-    for (const call of hasModel ? this.#watcher.start(forRules, dockets) : [])
-      this.ctx.waitUntil(call.then(() => this.#pump()));
   }
 
   async #withRulesShare<R>(charge: number, call: () => Promise<R>): Promise<R> {

@@ -1,13 +1,13 @@
 /** What the Watchdog may do through the core, and how admins reach it. */
 import { type Audience, drawsOn } from "./audience.ts";
 import { type Books, bySeq, refuse } from "./books.ts";
-import { acknowledge, notify, say } from "./effects.ts";
+import { acknowledge, say } from "./effects.ts";
 import type { Incoming } from "./incoming.ts";
 import { lapse } from "./mandate.ts";
 import { isAdmin } from "./people.ts";
 import type { Person, Rule, Terms, Ticket, Trigger } from "./records.ts";
 import { inForce, ruleNamed, undoRule, writeRule } from "./rules/terms.ts";
-import { deliver, halt, isRunning, stop } from "./tickets.ts";
+import { cutShort, deliver, halt, isRunning } from "./tickets.ts";
 import { settle } from "./triggers.ts";
 
 /** The second form is for services that keep a leading slash to themselves. */
@@ -38,10 +38,9 @@ export function intervene(books: Books, { ticket: id, generation, action, reason
   if (ticket.generation !== generation || !isRunning(ticket) || books.space.paused || lapse(books, ticket))
     refuse(`${id} has moved on since the Watchdog looked.`);
   if (action === "stop") {
-    stop(books, id, STOPPED);
-    const why = seesAll(drawsOn(ticket.audience), audiencesIn(ticket)) ? ` ${reason}` : "";
-    notify(books, ticket, `${id} is stopped: ${STOPPED}.${why}\n\nThe work so far is kept: \`/resume ${id}\` goes on.`);
+    const why = seesAll(drawsOn(ticket.audience), audiencesIn(ticket)) ? `${reason}\n\n` : "";
     deliver(books, id, { kind: "context", text: `The Watchdog stopped it: ${reason}\n${NO_AUTHORITY}` });
+    cutShort(books, ticket, STOPPED, `${why}The work so far is kept: \`/resume ${id}\` goes on`);
   } else if (action === "restart") {
     halt(books, id);
     const text = `The Watchdog ended your processes and cleared your window: ${reason}\nIts summary: ${summary}\n${NO_AUTHORITY}`;
@@ -87,7 +86,7 @@ export function amendRule(
   books: Books,
   { trigger, quote, rule, terms }: { trigger: string; quote: string; rule: string; terms?: Partial<Terms> },
 ): Rule {
-  const change = { rule, personId: adminWhoSaid(books, trigger, quote).id, why: `${trigger}: ${quote}` };
+  const change = { rule, personId: adminWhoSaid(books, trigger, quote).id, why: `${trigger}: asked of the Watchdog` };
   if (inForce(ruleNamed(books, rule)).why.startsWith(`${trigger}:`))
     refuse(`This message has already changed ${rule}.`);
   return terms ? writeRule(books, { ...change, terms }) : undoRule(books, change);

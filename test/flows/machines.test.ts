@@ -89,7 +89,9 @@ test("what the sandbox blocks is told to the owner, once, with the command that 
   world.script.job("blocked", [blocked, blocked, ({ news }) => finish(news)]);
   const said = await ask("blocked");
   await posted(slack, /packages.invalid is not among the hosts/);
-  expect(postsIn(slack, said).filter((text) => text.includes("frontdesk allow host packages.invalid"))).toHaveLength(1);
+  expect(postsIn(slack, said).filter((text) => /owner can run.*allow host packages.invalid/s.test(text))).toHaveLength(
+    1,
+  );
 });
 
 test("revoking a machine cuts it off at once, and its Ticket goes on elsewhere", async () => {

@@ -170,7 +170,7 @@ test("a long build and a provider's outage are left alone, and the outage is fol
   expect(await health()).toEqual([200, []]);
 });
 
-test("a session's lost alarm and a Queue that delivers nothing are made up for", async () => {
+test("lost alarms and a Queue that delivers nothing are made up for", async () => {
   await world.quiet();
   await world.instruments({ losesAlarms: "SESSION" });
   world.script.job("sleepy", [finish("Awake.")]);
@@ -181,6 +181,15 @@ test("a session's lost alarm and a Queue that delivers nothing are made up for",
   await round();
   await world.answer(thread, /Awake/);
   expect(await journal(id)).toEqual([expect.stringContaining("missed an alarm")]);
+
+  await world.quiet();
+  await world.advance(ROUND_MS);
+  await world.instruments({ losesAlarms: "ROUTER" });
+  const unheard = await world.say("can you hear me?");
+  await world.sent();
+  await world.instruments({ losesAlarms: null });
+  await round();
+  await world.answer(unheard.thread, /Heard: can you/);
 
   await world.quiet();
   await world.instruments({ isQueueDown: true });
@@ -267,6 +276,20 @@ test("an admin's own words are added to a prompt, with a history and undo, and n
     { version: 2, text: "", current: true },
     { version: 1, text: "Use tabs.", by: "admin", triggerId: expect.stringMatching(/^m\d+$/) },
   ]);
+});
+
+test("a Rule is changed on an admin's words, once a message, and changed back", async () => {
+  const { id: rule } = await world.api("POST", "/api/rules", { text: "Greet newcomers", sources: ["slack:C9"] });
+  const change = (quote, terms) => call("change_rule", { rule, quote, terms });
+  const now = () => world.api("GET", `/api/rules/${rule}`);
+  await ask("what went wrong?", change("go live", { mode: "live" }));
+  await ask("what went wrong?", call("search", { query: "rule" }), change("wrong", { mode: "live" }));
+  expect(await now()).toMatchObject({ mode: "dry-run", dailyCap: 5 });
+  const twice = [change("2 a day", { dailyCap: 2 }), change("2 a day", { mode: "live" })];
+  expect(await ask(`let ${rule} act 2 a day`, ...twice)).toMatch(/already changed.*is now.*"dailyCap":2/s);
+  expect(await now()).toMatchObject({ mode: "dry-run", dailyCap: 2, text: "Greet newcomers" });
+  await ask("undo that", call("undo_rule", { rule, quote: "undo that" }));
+  expect(await now()).toMatchObject({ dailyCap: 5 });
 });
 
 test("only an admin is heard, and gets the journal from code when the model fails", async () => {

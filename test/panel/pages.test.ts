@@ -137,7 +137,18 @@ test("people and sources are changed, and what is refused says why", async () =>
 
 test("axe finds nothing on any page, nor in the dark on a phone, and no page scrolls sideways", async () => {
   const phone = await browser.open("/tickets", { viewport: PHONE, colorScheme: "dark" });
-  for (const name of ["Needs you", "Chat", "Tickets", "Triggers", "Rules", "Machines", "People", "Sources", "Usage"]) {
+  for (const name of [
+    "Needs you",
+    "Chat",
+    "Tickets",
+    "Triggers",
+    "Rules",
+    "Machines",
+    "People",
+    "Sources",
+    "Usage",
+    "Watchdog",
+  ]) {
     for (const each of [page, phone]) {
       await each.getByRole("navigation", { name: "Pages" }).getByRole("link", { name }).click();
       await each.getByRole("heading", { name, level: 1 }).waitFor();
