@@ -5,7 +5,13 @@ import { bundle } from "../../src/local/runtime.ts";
 /** Takes from a world's environment what the browser or the API is to store. */
 export const without = (...groups) => Object.fromEntries(groups.flatMap(Object.keys).map((name) => [name, ""]));
 
-export const NO_MODEL = without({ OPENAI_BASE_URL: 0, OPENAI_API_KEY: 0, ROUTER_MODEL: 0, WORKER_MODEL: 0 });
+export const NO_MODEL = without({
+  OPENAI_BASE_URL: 0,
+  OPENAI_API_KEY: 0,
+  ROUTER_MODEL: 0,
+  WORKER_MODEL: 0,
+  WATCHDOG_MODEL: 0,
+});
 
 const ENTRY = `
 import api from "./api.js";

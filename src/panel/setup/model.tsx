@@ -38,6 +38,7 @@ export function ModelStep(props: StepProps): JSX.Element {
             label: "Router model",
             hint: "A light, quick one. Empty for the same or the default.",
           },
+          { name: "WATCHDOG_MODEL", label: "Watchdog model", hint: "Empty for the Router's." },
           { name: "OPENAI_BASE_URL", label: "Base URL", hint: "Only for a server that is not listed." },
         ]}
       />
