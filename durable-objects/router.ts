@@ -1,6 +1,5 @@
 import { DurableObject, RpcTarget } from "cloudflare:workers";
-import { inSlots, Slots } from "../src/agent/slots.ts";
-import { ModelError, type Prompt } from "../src/agent/types.ts";
+import type { Prompt } from "../src/agent/types.ts";
 import { type App, adopt, appOf, type CoreReply, type Env, settingsRevision, watchdogOf } from "../src/app.ts";
 import { CALL_TIMEOUT_MS } from "../src/channels/channel.ts";
 import { takeIn } from "../src/channels/intake.ts";
@@ -11,13 +10,12 @@ import { briefing } from "../src/core/briefing.ts";
 import { type Due, due } from "../src/core/due.ts";
 import { channelOf } from "../src/core/incoming.ts";
 import { type Core, type Request, type RequestName, requests } from "../src/core/requests.ts";
-import { DAILY_CAP_REACHED, pursesFor } from "../src/core/spending.ts";
+import { DAILY_CAP_REACHED } from "../src/core/spending.ts";
 import { hintsFor } from "../src/ledger/hints.ts";
 import { Keeper } from "../src/ledger/keeper.ts";
 import { log } from "../src/log.ts";
 import { Enqueuer } from "../src/outbox/enqueue.ts";
-import { Dispatcher } from "../src/router/dispatcher.ts";
-import { ShareSpent, Watcher } from "../src/router/watcher.ts";
+import { Turns } from "../src/router/turns.ts";
 import type { Values } from "../src/settings.ts";
 import { store } from "../src/setup/stored.ts";
 import { ROUND_MS } from "../src/watchdog/context.ts";
@@ -47,27 +45,22 @@ class Slot extends RpcTarget {
 /** The core's home, and the Router's. After every commit it starts whatever the ledger says is due. */
 export class Router extends DurableObject<Env> {
   readonly #alarm = new Alarm(this.ctx.storage);
-  readonly #dispatcher = new Dispatcher(this.ctx.storage.kv);
-  readonly #watcher = new Watcher(this.ctx.storage.kv);
+  readonly #turns = new Turns(this.ctx.storage.kv);
   readonly #errands = new Errands(() => this.#pump());
-  readonly #slots = new Slots();
   readonly #enqueuer = new Enqueuer();
   readonly #keeper = new Keeper({
     db: this.env.DB,
     circumstances: () => ({
       policy: this.#app.policy,
       now: Date.now(),
-      routerReserved: this.#reserved,
-      rulesReserved: this.#rulesReserved,
+      ...this.#turns.held,
     }),
     beforeCommit: () => this.#alarm.ringBy(Date.now() + SAFETY_MS),
     afterCommit: () => this.#pump(),
   });
   #app!: App;
-  #reserved = 0;
   #armedUntil = 0;
-  readonly #turns = new Map<Promise<void>, number>();
-  #rulesReserved = 0;
+  readonly #read: Keeper["read"] = (ask) => this.#keeper.read(ask);
 
   readonly #core: Core = (name, request) => {
     const decide = requests[name] as (books: Books, request: unknown) => never;
@@ -104,7 +97,7 @@ export class Router extends DurableObject<Env> {
         await appOf(this.env, 0);
         throw error;
       }
-      this.#dispatcher.forgetTroubles();
+      this.#turns.dispatcher.forgetTroubles();
       await this.#core("policyChanged", undefined);
       await this.wake();
     });
@@ -118,31 +111,24 @@ export class Router extends DurableObject<Env> {
 
   /** For MODEL_CONCURRENCY, which counts the calls of all objects together. */
   async takeSlot(role: Prompt["role"]): Promise<Slot> {
-    const limit = (await appOf(this.env)).settings.MODEL_CONCURRENCY ?? Infinity;
-    if (role === "router" && this.#slots.isFull(limit)) this.#watcher.giveWay();
-    return new Slot(await this.#slots.take(role, limit));
+    await this.#ready();
+    return new Slot(await this.#turns.takeSlot(role, this.#app.settings.MODEL_CONCURRENCY));
   }
 
   /** Holds that much of the day's budget for a call of the Watchdog's. Null when it is not there. */
   async holdBudget(charge: number): Promise<Slot | null> {
     await this.#ready();
-    const release = (): void => {
-      this.#reserved -= charge;
-    };
-    this.#reserved += charge;
-    const fits = await this.#keeper.read(due).then(
-      ({ budget }) => budget >= 0,
-      () => false,
+    return this.#turns.hold(this.#read, charge).then(
+      (release) => new Slot(release),
+      () => null,
     );
-    if (!fits) release();
-    return fits ? new Slot(release) : null;
   }
 
   /** Answers only if the core still takes decisions. `busySince` is when the oldest running turn began. */
   async pulse(): Promise<{ busySince: number }> {
     await this.wake();
     await this.#keeper.submit(() => {});
-    return { busySince: Math.min(...this.#turns.values()) };
+    return { busySince: this.#turns.busySince };
   }
 
   /** Recovery from this is the same as from a crash. */
@@ -197,7 +183,7 @@ export class Router extends DurableObject<Env> {
   #hindrance({ paused, budget }: Due): string | undefined {
     if (paused) return "everything is paused until someone says `/resume`.";
     if (!this.#app.hasModel) return "no model is set yet.";
-    return budget + this.#reserved <= 0 ? `${DAILY_CAP_REACHED}.` : undefined;
+    return budget + this.#turns.held.routerReserved <= 0 ? `${DAILY_CAP_REACHED}.` : undefined;
   }
 
   /** Turns start from the alarm alone, which keeps chains of calls between objects short. */
@@ -208,7 +194,7 @@ export class Router extends DurableObject<Env> {
     const hindrance = this.#hindrance(work);
     const { batches, at } = this.#enqueuer.next(work.effects, now);
     const excuse = (): Promise<void> =>
-      this.#core("excuse", { why: hindrance ?? this.#dispatcher.excuse, all: hindrance !== undefined });
+      this.#core("excuse", { why: hindrance ?? this.#turns.dispatcher.excuse, all: hindrance !== undefined });
     const times = [
       ...work.briefings.map(({ id, briefAt }) => errands.run(`brief ${id}`, briefAt ?? 0, () => this.#brief(id))),
       ...work.cutOff.map(({ id }) =>
@@ -231,9 +217,8 @@ export class Router extends DurableObject<Env> {
       errands.run("schedules", work.scheduleAt, () => this.#core("runSchedules", undefined)),
       ...work.questions.map(({ id }) => errands.run(`ask ${id}`, 0, () => watchdogOf(env).answer(id))),
       errands.run("excuse", hindrance && work.deadline < Infinity ? 0 : work.deadline, excuse),
-      this.#app.hasModel ? this.#dispatcher.nextAt(work.undecided) : Infinity,
-      this.#app.hasModel ? this.#watcher.nextAt(work.dockets) : Infinity,
-      errands.isBusy || this.#dispatcher.isBusy || this.#watcher.isBusy ? now + SAFETY_MS : Infinity,
+      this.#app.hasModel ? this.#turns.nextAt(work) : Infinity,
+      errands.isBusy || this.#turns.isBusy ? now + SAFETY_MS : Infinity,
     ];
     if (work.isBusy && now >= this.#armedUntil) {
       this.#armedUntil = now + ROUND_MS;
@@ -246,55 +231,11 @@ export class Router extends DurableObject<Env> {
     this.#alarm.ringBy(times.reduce((a, b) => Math.min(a, b), at));
   }
 
-  #takeTurns({ undecided, dockets }: Due): void {
-    const { env, forge, hasModel } = this.#app;
-    const model = inSlots(this.#app.model, () => this.takeSlot("router"));
-    const withBudget = async <R>(charge: number, call: () => Promise<R>): Promise<R> => {
-      this.#reserved += charge;
-      try {
-        if ((await this.#keeper.read(due)).budget < 0) throw new ModelError("outage", `${DAILY_CAP_REACHED}.`);
-        return await call();
-      } finally {
-        this.#reserved -= charge;
-      }
-    };
-    const host = {
-      db: env.DB,
-      read: this.#keeper.read.bind(this.#keeper),
-      core: this.#core,
-      model,
-      forge,
-      withBudget,
-      internet: env.INTERNET ?? globalThis,
-    };
-    // Calls for Rules queue behind requests, as Workers' do.
-    const forRules = {
-      ...host,
-      model: inSlots(this.#app.model, () => this.takeSlot("worker")),
-      withBudget: this.#withRulesShare.bind(this),
-    };
-    const turns = hasModel
-      ? [...this.#dispatcher.start(host, undecided), ...this.#watcher.start(forRules, dockets)]
-      : [];
-    for (const turn of turns) {
-      this.#turns.set(turn, Date.now());
-      this.ctx.waitUntil(turn.then(() => this.#turns.delete(turn) && this.#pump()));
-    }
-  }
-
-  async #withRulesShare<R>(charge: number, call: () => Promise<R>): Promise<R> {
-    this.#reserved += charge;
-    this.#rulesReserved += charge;
-    try {
-      const purses = await this.#keeper.read((books) => pursesFor(books, true));
-      if (purses.some(({ left }) => left < charge))
-        throw new ShareSpent("the Rules' share of today's budget is used up");
-      if (purses.some(({ left, held }) => left < held)) throw new ModelError("outage", "other calls hold the budget");
-      return await call();
-    } finally {
-      this.#reserved -= charge;
-      this.#rulesReserved -= charge;
-    }
+  #takeTurns(work: Due): void {
+    const { env, model, forge, hasModel, settings } = this.#app;
+    const host = { db: env.DB, read: this.#read, core: this.#core, model, forge, internet: env.INTERNET ?? globalThis };
+    for (const turn of hasModel ? this.#turns.start(host, work, settings.MODEL_CONCURRENCY) : [])
+      this.ctx.waitUntil(turn.then(() => this.#pump()));
   }
 
   /** The machine hears of a halt from here, beside the session, so that processes die without a further hop. */
