@@ -11,7 +11,7 @@ import type { Effect, Person, Ticket, Trigger } from "./records.ts";
 import { adopt } from "./rules/grant.ts";
 import { watch } from "./rules/watch.ts";
 import { subscribe, threadsOf, ticketsOn } from "./subscriptions.ts";
-import { awaitAnswer, noteSource, saidFor, withRecent } from "./threads.ts";
+import { notePost, noteSource, saidFor } from "./threads.ts";
 import { deliver, hasEnded, isListening, recheckAll, update } from "./tickets.ts";
 import { annotate, pendingTriggers, settle } from "./triggers.ts";
 
@@ -44,9 +44,7 @@ export function askerOf(books: Books, trigger: Trigger): Person {
 export function post(books: Books, trigger: Trigger, text: string): Effect {
   const ticketId = trigger.kind === "report" ? trigger.ticketId : null;
   const said = say(books, trigger, text, { byCode: false, ticketId, audience: trigger.audience });
-  books.patch("threads", trigger.threadId, { recent: withRecent(books.must("threads", trigger.threadId), said.id) });
-  const personId = trigger.personId ?? trigger.detail.forPerson;
-  if (personId) awaitAnswer(books, trigger.threadId, personId);
+  notePost(books, said, trigger.personId ?? trigger.detail.forPerson);
   for (const other of ticketsOn(books, trigger.threadId)) {
     if (other.id !== ticketId && !hasEnded(other)) overhearPost(books, other.id, said);
   }

@@ -93,8 +93,10 @@ export function threadOf(books: Books, event: Incoming): Thread {
   return { ...thread, title: title ?? thread.title, pull: pull ?? thread.pull };
 }
 
-/** Remembers whom we answered, so that their next message may be taken as meant for us. */
-export function awaitAnswer(books: Books, threadId: string, personId: string): void {
+/** Remembers a post, and whom it answered, so that their next message may be taken as meant for us. */
+export function notePost(books: Books, { id, threadId }: Effect, personId: string | null | undefined): void {
+  books.patch("threads", threadId, { recent: withRecent(books.must("threads", threadId), id) });
+  if (!personId) return;
   const { flat, source } = books.patch("threads", threadId, { awaiting: personId });
   if (flat && books.must("sources", source).readers !== "direct")
     books.patch("sources", source, { awaiting: personId });

@@ -10,7 +10,7 @@ import type { MandatedRepository, PullRequest, ReportKind, Ticket, Trigger } fro
 import { breakQuiet, type Offering, offerCommit, requireCleared } from "./rules/pushes.ts";
 import { isMute } from "./rules/standing.ts";
 import { subscribe, threadsOf } from "./subscriptions.ts";
-import { newThread } from "./threads.ts";
+import { newThread, notePost } from "./threads.ts";
 import { end, halt, isListening, isRunning, tell, update, wait } from "./tickets.ts";
 import { returnToRouter } from "./triggers.ts";
 
@@ -64,11 +64,8 @@ function submit(books: Books, ticket: Ticket, named: Trigger, report: ReportKind
   }
   // What nobody asked for stays out of the window in which members' requests are decided, and off their budget.
   if (ticket.mandate.rule) {
-    say(books, to, text, {
-      byCode: false,
-      ticketId: ticket.id,
-      audience: ticket.mandate.outlets[to.source] ?? to.audience,
-    });
+    const audience = ticket.mandate.outlets[to.source] ?? to.audience;
+    notePost(books, say(books, to, text, { byCode: false, ticketId: ticket.id, audience }), to.personId);
     return;
   }
   const seq = books.next("event");

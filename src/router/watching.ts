@@ -8,7 +8,7 @@ import { ServiceError } from "../channels/errors.ts";
 import { verifyAccess } from "../channels/verify-access.ts";
 import { sourceOfRepository } from "../core/audience.ts";
 import type { Books } from "../core/books.ts";
-import { occasionOf, wordsOf } from "../core/rules/filter.ts";
+import { isOn, occasionOf, wordsOf } from "../core/rules/filter.ts";
 import { repositoryFor } from "../core/rules/grant.ts";
 import type { Finding, Judgement } from "../core/rules/judge.ts";
 import { allRules, inForce } from "../core/rules/terms.ts";
@@ -78,13 +78,17 @@ export async function dismiss({ core, read }: TurnHost, docket: Docket, unjudged
   await core("judge", { ...(await read((books) => brief(books, docket))).judgement, unjudged });
 }
 
-function brief(books: Books, { window, isTrial, cases }: Docket): { judgement: Judgement; messages: Message[] } {
+function brief(
+  books: Books,
+  { window, isTrial, cases }: Docket,
+): { judgement: Judgement; messages: Message[]; isMoot: boolean } {
   const rules = allRules(books).filter(({ id }) => cases.some(({ rules }) => rules.includes(id)));
   const versions = Object.fromEntries(rules.map((rule) => [rule.id, inForce(rule).version]));
   // The Rules come first and seldom change, so that providers' caches hit.
   const guides = rules.map(({ id, text }) => tag("guide", { rule: id }, text));
   return {
     judgement: { window, isTrial, triggers: cases.map(({ trigger }) => trigger.id), versions, findings: [] },
+    isMoot: !isTrial && !rules.some((rule) => isOn(books, rule)),
     messages: [
       { role: "system", content: [instructions, ...guides].join("\n") },
       { role: "user", content: cases.flatMap(describe).join("\n") },
@@ -94,7 +98,8 @@ function brief(books: Books, { window, isTrial, cases }: Docket): { judgement: J
 
 export async function judgeDocket(host: TurnHost, docket: Docket, signal: AbortSignal): Promise<void> {
   const { core, model } = host;
-  const { judgement, messages } = await host.read((books) => brief(books, docket));
+  const { judgement, messages, isMoot } = await host.read((books) => brief(books, docket));
+  if (isMoot) return dismiss(host, docket, "its Rules were switched off");
   for (let request = 1; request <= MAX_REQUESTS; request++) {
     const charge = model.worstCharge("router", estimateTokens([messages, specs]));
     const reply = await host.withBudget(charge, async () => {

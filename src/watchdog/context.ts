@@ -27,14 +27,14 @@ export async function attempt<R>(work: PromiseLike<R>, patienceMs = PATIENCE_MS)
 }
 
 /** One model call, within the day's budget and MODEL_CONCURRENCY. */
-export async function think({ env, model, core }: App, prompt: Omit<Prompt, "role">): Promise<Reply> {
+export async function think({ env, model, core }: App, prompt: Omit<Prompt, "role">, byRule = false): Promise<Reply> {
   const router = routerOf(env);
   const hold = await router.holdBudget(model.worstCharge("watchdog", estimateTokens([prompt.messages, prompt.tools])));
   if (!hold) throw new ModelError("outage", `${DAILY_CAP_REACHED}.`);
   try {
     const slotted = inSlots(model, () => router.takeSlot("watchdog"));
     const { reply, usage } = await slotted.complete({ ...prompt, role: "watchdog" });
-    await core("recordUsage", { spent: { calls: 1, ...usage }, role: "watchdog" });
+    await core("recordUsage", { spent: { calls: 1, ...usage }, role: "watchdog", byRule });
     return reply;
   } catch (error) {
     throw prompt.signal?.aborted ? new ModelError("outage", "the model is slow to answer.") : error;

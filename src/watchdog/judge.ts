@@ -58,16 +58,24 @@ export const describeStory = ({ opening, words, steps }: Story): string =>
     ...steps.slice(-MANY_STEPS).map(({ did, got }) => tag("event", {}, `${did}\n=> ${got}`)),
   ].join("\n");
 
-async function verdictOn({ app }: Watch, id: string, text: string): Promise<z.infer<typeof Verdict> | undefined> {
-  const { tool_calls: calls = [] } = await think(app, {
-    messages: [
-      { role: "system", content: instructions },
-      { role: "user", content: text },
-    ],
-    tools,
-    conversation: `watchdog ${id}`,
-    signal: AbortSignal.timeout(JUDGE_PATIENCE_MS),
-  });
+async function verdictOn(
+  { app }: Watch,
+  { id, mandate }: Ticket,
+  text: string,
+): Promise<z.infer<typeof Verdict> | undefined> {
+  const { tool_calls: calls = [] } = await think(
+    app,
+    {
+      messages: [
+        { role: "system", content: instructions },
+        { role: "user", content: text },
+      ],
+      tools,
+      conversation: `watchdog ${id}`,
+      signal: AbortSignal.timeout(JUDGE_PATIENCE_MS),
+    },
+    mandate.rule !== undefined,
+  );
   const [call, another] = calls.filter(({ function: { name } }) => name === "verdict");
   return call && !another ? Verdict.safeParse(argumentsOf(call)).data : undefined;
 }
@@ -87,7 +95,7 @@ async function hear(
     return { ...known, grace: Math.min(known.grace * 2, MANY_STEPS) };
   };
   try {
-    const verdict = await verdictOn(watch, id, [describeStory(story), ...earlier, asText(why)].join("\n"));
+    const verdict = await verdictOn(watch, ticket, [describeStory(story), ...earlier, asText(why)].join("\n"));
     if (!verdict) return unjudged("the model gave no verdict.");
     const { action: proposed, reason, summary } = verdict;
     if (proposed === "fine") {

@@ -132,7 +132,7 @@ test("a request takes the only slot from a call for Rules, and a Rule that is sw
   await judged(world);
   await world.sent();
   expect(postsIn(slack, said)).toEqual([]);
-  expect(await recordsOf(rule)).toMatchObject([{ outcome: "refused", reason: "It no longer watches this." }]);
+  expect((await world.trigger("a slow matter")).reason).toBe("its Rules were switched off");
 });
 
 test("a message that the provider rejects costs the others nothing, and /pause holds them all", async () => {

@@ -186,3 +186,17 @@ test("a new pull request is reviewed, and never pushed to", async () => {
   await posted(github, /Reviewed/);
   expect(postsIn(github, said)).toEqual(["Reviewed: no faults"]);
 });
+
+test("a live Rule's question is answered without a mention, and the Ticket becomes the member's", async () => {
+  await addRule(world, { text: "Look into doubts.", sources: ["slack:CTEAM"], mode: "live" });
+  world.script.applies("a doubt of mine");
+  world.script.job("a doubt of mine", [call("ask", { text: "Which page?" }), finish("That page is fine.")]);
+  const said = await world.tell(slack, { text: "a doubt of mine" });
+  await judged(world);
+  await posted(slack, /Which page/);
+  const { id } = await world.ticket("a doubt of mine", "needs_input");
+  world.script.route("the first page", (trigger) => call("attach", { trigger: trigger.id, ticket: id }));
+  await world.tell(slack, { text: "the first page", replyTo: said });
+  await posted(slack, /That page is fine/);
+  expect((await world.ticket("a doubt of mine", "done")).mandate.rule).toBeUndefined();
+});

@@ -4,6 +4,7 @@ import { type Books, Refusal, refuse } from "../books.ts";
 import { say } from "../effects.ts";
 import type { Rule, Trigger, Verdict } from "../records.ts";
 import { dayOf } from "../spending.ts";
+import { notePost } from "../threads.ts";
 import { settle } from "../triggers.ts";
 import { admits, isHidden, isOn, plain, wordsOf } from "./filter.ts";
 import { isAnswerable, isSuspect, startWork } from "./grant.ts";
@@ -124,7 +125,7 @@ function act(
   if (action === "work") return startWork(books, rule, trigger, text, isSwayed);
   if (rule.mode === "quiet") refuse("A quiet Rule may not speak.");
   if (!isAnswerable(trigger)) refuse("A Rule cannot answer there.");
-  say(books, trigger, text, { byCode: false, audience: trigger.audience });
+  notePost(books, say(books, trigger, text, { byCode: false, audience: trigger.audience }), trigger.personId);
   return null;
 }
 
