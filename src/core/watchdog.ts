@@ -6,6 +6,7 @@ import type { Incoming } from "./incoming.ts";
 import { lapse } from "./mandate.ts";
 import { isAdmin } from "./people.ts";
 import type { Person, Rule, Terms, Ticket, Trigger } from "./records.ts";
+import { plain } from "./rules/filter.ts";
 import { inForce, ruleNamed, undoRule, writeRule } from "./rules/terms.ts";
 import { cutShort, deliver, halt, isRunning } from "./tickets.ts";
 import { settle } from "./triggers.ts";
@@ -81,6 +82,18 @@ export function adminWhoSaid(books: Books, id: string, words: string): Person {
   return person;
 }
 
+/** The first new value that is not in the admin's own words. Making a Rule act less needs none. */
+function unsaidIn(message: string, { mode, strangers, ...terms }: Partial<Terms>): string | undefined {
+  const values = [
+    ...Object.values(terms).flat(),
+    (mode === "quiet" || mode === "live") && mode,
+    strangers && "strangers",
+  ];
+  return values
+    .flatMap((value) => (value ? String(value) : []))
+    .find((value) => !plain(message).includes(plain(value)));
+}
+
 /** Without `terms`, it undoes the last change. */
 export function amendRule(
   books: Books,
@@ -89,5 +102,7 @@ export function amendRule(
   const change = { rule, personId: adminWhoSaid(books, trigger, quote).id, why: `${trigger}: asked of the Watchdog` };
   if (inForce(ruleNamed(books, rule)).why.startsWith(`${trigger}:`))
     refuse(`This message has already changed ${rule}.`);
+  const unsaid = terms && unsaidIn(books.must("triggers", trigger).text, terms);
+  if (unsaid) refuse(`The admin's message does not hold “${unsaid}”. Propose the change, and ask them to say it.`);
   return terms ? writeRule(books, { ...change, terms }) : undoRule(books, change);
 }

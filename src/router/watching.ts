@@ -8,7 +8,7 @@ import { ServiceError } from "../channels/errors.ts";
 import { verifyAccess } from "../channels/verify-access.ts";
 import { sourceOfRepository } from "../core/audience.ts";
 import type { Books } from "../core/books.ts";
-import { isOn, occasionOf, wordsOf } from "../core/rules/filter.ts";
+import { isOn, occasionOf, rulesFor, wordsOf } from "../core/rules/filter.ts";
 import { repositoryFor } from "../core/rules/grant.ts";
 import type { Finding, Judgement } from "../core/rules/judge.ts";
 import { allRules, inForce } from "../core/rules/terms.ts";
@@ -87,7 +87,7 @@ function brief(
   // The Rules come first and seldom change, so that providers' caches hit.
   const guides = rules.map(({ id, text }) => tag("guide", { rule: id }, text));
   return {
-    judgement: { window, isTrial, triggers: cases.map(({ trigger }) => trigger.id), versions, findings: [] },
+    judgement: { window, isTrial, triggers: all.map(({ trigger }) => trigger.id), versions, findings: [] },
     isMoot: !isTrial && !rules.some((rule) => isOn(books, rule)),
     messages: [
       { role: "system", content: [instructions, ...guides].join("\n") },
@@ -100,6 +100,7 @@ export async function judgeDocket(host: TurnHost, docket: Docket, signal: AbortS
   const { core, model } = host;
   const { judgement, messages, isMoot } = await host.read((books) => brief(books, docket));
   if (isMoot) return dismiss(host, docket, "its Rules were switched off");
+  if (Object.keys(judgement.versions).length === 0) return dismiss(host, docket, "no Rule watches it any more");
   for (let request = 1; request <= MAX_REQUESTS; request++) {
     const charge = model.worstCharge("router", estimateTokens([messages, specs]));
     const reply = await host.withBudget(charge, async () => {

@@ -52,6 +52,12 @@ export function repositoryNamed({ store }: Session, name: string | undefined): M
   );
 }
 
+/** No member pointed at anything, and its pushes need no approval, so it must read no stranger's words. */
+export const readsMembersOnly = ({ store }: Session): boolean => {
+  const { rule, untrusted } = store.briefing.ticket.mandate;
+  return rule !== undefined && !untrusted;
+};
+
 /** True the first time only. */
 export function firstTime({ store }: Session, what: string): boolean {
   if (store.state.told.includes(what)) return false;

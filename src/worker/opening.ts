@@ -6,7 +6,7 @@ import { channelOf } from "../core/incoming.ts";
 import type { MandatedRepository } from "../core/records.ts";
 import { GUIDE } from "../protocol/guides.ts";
 import { LOCAL_REPOSITORY } from "../protocol/jobs.ts";
-import type { Session } from "./context.ts";
+import { readsMembersOnly, type Session } from "./context.ts";
 import { guide, introduce, surveyOnGitHub } from "./guides.ts";
 import { startJob } from "./jobs.ts";
 import { describePrograms } from "./programs.ts";
@@ -32,7 +32,9 @@ async function guidesOf({ forge }: Session, { name, pull }: MandatedRepository):
   return [...guide(name, GUIDE, agents), ...guide(name, "pull request template", template, TEMPLATE_CHARS)];
 }
 
-async function earlierMessages({ store, channel }: Session): Promise<string[]> {
+async function earlierMessages(session: Session): Promise<string[]> {
+  if (readsMembersOnly(session)) return [];
+  const { store, channel } = session;
   const { ticket, inbox } = store.briefing;
   const origin = inbox.find(({ triggerId }) => triggerId === ticket.mandate.triggerId)?.trigger;
   const all = (origin && (await channel(channelOf(origin.source))?.history?.(origin.detail.address))) ?? [];

@@ -283,6 +283,7 @@ test("a Rule is changed on an admin's words, once a message, and changed back", 
   const change = (quote, terms) => call("change_rule", { rule, quote, terms });
   const now = () => world.api("GET", `/api/rules/${rule}`);
   await ask("what went wrong?", change("go live", { mode: "live" }));
+  await ask("is all well?", change("e", { mode: "live", text: "Its own words" }));
   await ask("what went wrong?", call("search", { query: "rule" }), change("wrong", { mode: "live" }));
   expect(await now()).toMatchObject({ mode: "dry-run", dailyCap: 5 });
   const twice = [change("2 a day", { dailyCap: 2 }), change("2 a day", { mode: "live" })];

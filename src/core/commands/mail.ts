@@ -5,6 +5,7 @@ import { discardDraft, redoDraft, sendDraft } from "../mail/drafts.ts";
 import { isMailAddress, mailboxOf, newInbox, newSecret, tagged } from "../mail/mailboxes.ts";
 import type { Mailbox } from "../mail/records.ts";
 import { SPACE } from "../records.ts";
+import { schedulesOf } from "../schedules/own.ts";
 import { type Command, type Invocation, requireDirect, requireTeam } from "./command.ts";
 
 const MAX_FEEDS = 3;
@@ -28,6 +29,13 @@ function ownMailbox(invocation: Invocation): Mailbox {
   return books.put("mailboxes", { ...(mailboxOf(books, person) ?? fresh), homeId: trigger.id });
 }
 
+/** What was set with a secret address must not outlive it. Returns a sentence that says so, if there was any. */
+function endMailedSchedules({ books, person }: Invocation): string {
+  const ids = schedulesOf(books, person).flatMap(({ id, source }) => (channelOf(source) === "mail" ? id : []));
+  for (const id of ids) books.patch("schedules", id, { state: "cancelled", reason: "its mail address was given up" });
+  return ids.length > 0 ? ` The schedules that were set by mail have ended: ${ids.join(", ")}.` : "";
+}
+
 const mail: Command = {
   usage: "/mail [YOUR_ADDRESS|renew|off]",
   about: "get your personal mail addresses",
@@ -38,7 +46,7 @@ const mail: Command = {
     const word = words[0]?.toLowerCase();
     if (word === "off") {
       books.patch("mailboxes", id, { address: null, secret: null, inbox: null });
-      return "Your addresses take no more mail.";
+      return `Your addresses take no more mail.${endMailedSchedules(invocation)}`;
     }
     const ours = books.policy.mailAddress ?? refuse("Mail is not set up. An admin can set MAIL_ADDRESS.");
     // Chat services turn an address into a link.
@@ -51,7 +59,7 @@ const mail: Command = {
     return [
       `Write to me from \`${address}\` at \`${tagged(ours, secret ?? "")}\`. Keep that address secret: it speaks as you.`,
       `Forward mail and invitations to \`${tagged(ours, inbox ?? "")}\`, and I draft replies here for you to approve.`,
-      "`/mail renew` replaces both.",
+      `\`/mail renew\` replaces both.${renews ? endMailedSchedules(invocation) : ""}`,
     ].join("\n\n");
   },
 };

@@ -65,6 +65,7 @@ export const rules: Command = {
 function adminsMessage(books: Books, request: Decision): { trigger: Trigger; personId: string } {
   const trigger = undecided(books, request);
   const person = askerOf(books, trigger);
+  if (trigger.kind === "timer") refuse("A schedule cannot write or change a Rule. Tell its owner so.");
   if (!isAdmin(books, person)) refuse("Only an admin can write or change a Rule. Tell the sender so.");
   return { trigger, personId: person.id };
 }

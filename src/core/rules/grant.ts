@@ -19,7 +19,11 @@ export const isAnswerable = ({ kind, source }: Trigger): boolean => kind !== "ci
 export function isSuspect(books: Books, trigger: Trigger): boolean {
   const hasStrangers = repositoryOf(trigger.source) !== undefined || /^(guest|public)/.test(trigger.audience);
   const isFork = books.get("threads", trigger.threadId)?.pull?.fork ?? false;
-  return isFromOutside(trigger) || isFork || (hasStrangers && occasionOf(trigger) === "message");
+  const occasion = occasionOf(trigger);
+  // It may answer a bot, and whoever can open an issue can start a workflow and write into its log.
+  const isQuoting = occasion === "message" && trigger.detail.quoted !== undefined;
+  const isOpenToStrangers = occasion === "red" && trigger.audience !== "team";
+  return isFromOutside(trigger) || isFork || isQuoting || isOpenToStrangers || (hasStrangers && occasion === "message");
 }
 
 export function repositoryFor(books: Books, rule: Rule, { source }: Trigger): string | undefined {

@@ -69,7 +69,7 @@ export function schedule(books: Books, request: Plan): string {
   const { cancel, when, text } = request;
   if (!cancel && !when && !text) return listFor(books, person, trigger);
   const lines = cancel ? [cancelSchedule(books, { schedule: cancel, account: trigger.account })] : [];
-  if (when || !cancel) {
+  if (when || text) {
     const added = add(books, trigger, person, request);
     const isRepeat = !books.changes.schedules && added.triggerId === trigger.id;
     if (isRepeat) return `That is already set, as ${added.id}.`;

@@ -7,7 +7,7 @@ import type { Forge } from "../../channels/forge.ts";
 import { refuse } from "../../core/books.ts";
 import type { MandatedRepository } from "../../core/records.ts";
 import { History } from "../../ledger/history.ts";
-import { type CallContext, repositoryNamed, type Session } from "../context.ts";
+import { type CallContext, readsMembersOnly, repositoryNamed, type Session } from "../context.ts";
 import { readPage } from "../pages.ts";
 
 const tool = toolFor<CallContext>();
@@ -43,8 +43,9 @@ async function readIssue(context: CallContext, { name }: MandatedRepository, num
     .wordsBefore(store.worker.length)
     .some((words) => new RegExp(`(#|/issues/|/pull/)${number}\\b`).test(words.replace(/<[^>]*>/g, "")));
   const isOurs = work[name]?.pull?.number === number;
-  const pointedAt =
-    threadId === `github:${name}#${number}` ? store.briefing.ticket.createdAt : isNamed && !isOurs ? Infinity : 0;
+  const isOrigin = threadId === `github:${name}#${number}`;
+  const since = isOrigin ? store.briefing.ticket.createdAt : isNamed && !isOurs ? Infinity : 0;
+  const pointedAt = readsMembersOnly(context) ? 0 : since;
   const messages = issue.messages.map(({ sender, text, at = 0 }) => {
     const isMember = sender.writes || sender.kind === "self";
     return tag(
