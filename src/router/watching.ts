@@ -8,7 +8,7 @@ import { ServiceError } from "../channels/errors.ts";
 import { verifyAccess } from "../channels/verify-access.ts";
 import { sourceOfRepository } from "../core/audience.ts";
 import type { Books } from "../core/books.ts";
-import { isOn, occasionOf, rulesFor, wordsOf } from "../core/rules/filter.ts";
+import { occasionOf, rulesFor, wordsOf } from "../core/rules/filter.ts";
 import { repositoryFor } from "../core/rules/grant.ts";
 import type { Finding, Judgement } from "../core/rules/judge.ts";
 import { allRules, inForce } from "../core/rules/terms.ts";
@@ -80,15 +80,19 @@ export async function dismiss({ core, read }: TurnHost, docket: Docket, unjudged
 
 function brief(
   books: Books,
-  { window, isTrial, cases }: Docket,
+  { window, isTrial, cases: all }: Docket,
 ): { judgement: Judgement; messages: Message[]; isMoot: boolean } {
+  // A Rule may have been switched off or narrowed while its Triggers gathered.
+  const stillFor = ({ trigger, rules }: Case): string[] =>
+    isTrial ? rules : rulesFor(books, trigger).flatMap(({ id }) => (rules.includes(id) ? id : []));
+  const cases = all.map((each) => ({ ...each, rules: stillFor(each) })).filter(({ rules }) => rules.length > 0);
   const rules = allRules(books).filter(({ id }) => cases.some(({ rules }) => rules.includes(id)));
   const versions = Object.fromEntries(rules.map((rule) => [rule.id, inForce(rule).version]));
   // The Rules come first and seldom change, so that providers' caches hit.
   const guides = rules.map(({ id, text }) => tag("guide", { rule: id }, text));
   return {
     judgement: { window, isTrial, triggers: all.map(({ trigger }) => trigger.id), versions, findings: [] },
-    isMoot: !isTrial && !rules.some((rule) => isOn(books, rule)),
+    isMoot: cases.length === 0,
     messages: [
       { role: "system", content: [instructions, ...guides].join("\n") },
       { role: "user", content: cases.flatMap(describe).join("\n") },
@@ -100,7 +104,6 @@ export async function judgeDocket(host: TurnHost, docket: Docket, signal: AbortS
   const { core, model } = host;
   const { judgement, messages, isMoot } = await host.read((books) => brief(books, docket));
   if (isMoot) return dismiss(host, docket, "its Rules were switched off");
-  if (Object.keys(judgement.versions).length === 0) return dismiss(host, docket, "no Rule watches it any more");
   for (let request = 1; request <= MAX_REQUESTS; request++) {
     const charge = model.worstCharge("router", estimateTokens([messages, specs]));
     const reply = await host.withBudget(charge, async () => {

@@ -142,6 +142,14 @@ test("each run of work is a Ticket that answers where it was asked for, and none
   await cancel(work);
 });
 
+test("new words without a time cancel nothing", async () => {
+  route("tea time", { when: "+20m", text: "tea" });
+  const [id] = (await command("tea time")).match(/S\d+/);
+  route("make it coffee", { cancel: id, text: "coffee" });
+  expect(await command("make it coffee")).toContain("Give `when`");
+  expect(await command(`/unschedule ${id}`)).toContain("Cancelled");
+});
+
 test("a run cannot set further schedules", async () => {
   route("multiply", { when: "+1h", text: "multiply", work: true });
   const work = await ask({ when: "+1h", text: "multiply", work: true });
