@@ -1,26 +1,12 @@
 import journal from './meta/_journal.json';
 import m0000 from './0000_ledger.sql';
 import m0001 from './0001_search.sql';
-import m0002 from './0002_settings.sql';
-import m0003 from './0003_rules.sql';
-import m0004 from './0004_panel.sql';
-import m0005 from './0005_mail.sql';
-import m0006 from './0006_schedules.sql';
-import m0007 from './0007_additions.sql';
-import m0008 from './0008_readers.sql';
 
   export default {
     journal,
     migrations: {
       m0000,
-m0001,
-m0002,
-m0003,
-m0004,
-m0005,
-m0006,
-m0007,
-m0008
+m0001
     }
   }
   

@@ -63,7 +63,7 @@ export function noteSource(books: Books, event: Sighting, sender?: Person): Sour
   // A late webhook must not make a public repository look private, nor a remembered look-up a guest's channel the
   // team's: only a `readers` event can.
   const isFresh =
-    source.readers === "guest" && event.readers !== "public" && books.now - source.changedAt < STALE_READERS_MS;
+    known?.readers === "guest" && event.readers !== "public" && books.now - source.changedAt < STALE_READERS_MS;
   const isStale = (source.readers === "public" || isFresh) && event.kind !== undefined && event.kind !== "readers";
   const readers = isStale ? source.readers : (event.readers ?? source.readers);
   const name = event.sourceName ?? source.name;

@@ -22,6 +22,7 @@ describe.each(CHANNEL_NAMES)("%s", (name) => {
   const ask = (text, more) => world.tell(services[name], { text, mention: true, ...more });
 
   test("a wrong signature, a malformed body and an oversized one change nothing", async () => {
+    await services.github.settled();
     const before = await world.list("triggers");
     const [{ body }] = services[name].say({ text: "forged", mention: true }).webhooks;
     const malformed = services[name].sign("{not json");

@@ -1,1 +1,0 @@
-ALTER TABLE `sources` ADD `changedAt` integer DEFAULT 0 NOT NULL;
