@@ -1,5 +1,6 @@
 import * as z from "zod";
 import { Refusal } from "../core/books.ts";
+import { CUT_OFF } from "./providers/reply.ts";
 import type { ToolCall, ToolSpec } from "./types.ts";
 
 export interface Tool<Context> {
@@ -49,6 +50,8 @@ export async function callTool<Context>(
   const { name } = call.function;
   const tool = Object.hasOwn(tools, name) ? tools[name] : undefined;
   if (!tool) return { ok: false, text: `There is no tool ${name}. There are: ${Object.keys(tools).join(", ")}.` };
+  if (call.function.arguments === CUT_OFF)
+    return { ok: false, text: "Not done: the call was cut off at the output limit. Send less in one response." };
   const args = tool.schema.safeParse(argumentsOf(call));
   if (!args.success) {
     const manual = tool.rare ? `\n${JSON.stringify(specsOf({ [name]: tool })[0]?.function)}` : "";
