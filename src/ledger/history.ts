@@ -130,7 +130,15 @@ export class History {
         .select({ row: triggers })
         .from(index)
         .crossJoin(triggers)
-        .where(and(match, eq(triggers.seq, sql`search.rowid`), readableTriggers(this.#sight), sql`NOT ${isPassedOn}`))
+        .where(
+          and(
+            match,
+            eq(triggers.seq, sql`search.rowid`),
+            readableTriggers(this.#sight),
+            sql`NOT ${isPassedOn}`,
+            ne(triggers.outcome, "pending"),
+          ),
+        )
         .orderBy(rank)
         .limit(MAX_HITS),
       db

@@ -15,9 +15,13 @@ import { until } from "./until.ts";
 export const ADMIN_TOKEN = "an-admin-token-for-tests";
 
 export const git = (repo, ...args) =>
-  execFileSync("git", ["-C", repo, "-c", "user.name=Test", "-c", "user.email=test@example.com", ...args], {
-    encoding: "utf8",
-  }).trim();
+  execFileSync(
+    "git",
+    ["-C", repo, "-c", "gc.auto=0", "-c", "user.name=Test", "-c", "user.email=test@example.com", ...args],
+    {
+      encoding: "utf8",
+    },
+  ).trim();
 
 export function makeRepository(path, files) {
   for (const [name, text] of Object.entries(files)) {
