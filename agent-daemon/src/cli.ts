@@ -1,5 +1,9 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { version } from "../package.json";
+
+// The daemon mostly waits, so a burst of work should not leave its heap larger for good.
+setFlagsFromString("--semi-space-growth-factor=1");
 
 const USAGE = `Usage: frontdesk COMMAND
 

@@ -31,7 +31,7 @@ export class Sandbox {
     this.#warden = fork(WARDEN, {
       cwd: scratch,
       env: { ...process.env, TMPDIR: scratch },
-      execArgv: [],
+      execArgv: ["--max-semi-space-size=2"],
       stdio: ["pipe", "pipe", "pipe", "ipc"],
       detached: true,
     });

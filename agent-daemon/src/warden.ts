@@ -5,7 +5,7 @@
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { rmSync } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { SandboxManager, type SandboxRuntimeConfig } from "@anthropic-ai/sandbox-runtime";
 import type { Rules } from "./rules.ts";
@@ -36,7 +36,6 @@ function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules):
   const allowedDomains = [...hosts, ...ports];
   const bound = secrets.flatMap((secret) => secret.hosts.map(nameOf));
   const own = [SandboxManager.getLinuxHttpSocketPath(), SandboxManager.getMitmCA()?.trustBundlePath];
-  const vendor = dirname(dirname(fileURLToPath(import.meta.resolve("@anthropic-ai/sandbox-runtime"))));
   const tlsTerminate = {
     excludeDomains: allowedDomains
       .map(nameOf)
@@ -44,6 +43,9 @@ function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules):
     extraCaCertPaths: [process.env.NODE_EXTRA_CA_CERTS, process.env.SSL_CERT_FILE].flatMap((path) => path || []),
   };
   return {
+    // The socket filter is not used (see below). Without a path, each start would search for it with npm.
+    seccomp: { applyPath: "/bin/false" },
+    javaAgentJarPath: join(dirname(RUNNER), "proxy-agent.jar"),
     filesystem: {
       denyRead: literally([...hidden, ...SHARED_TEMPORARY]),
       allowRead: literally([
@@ -51,7 +53,6 @@ function configOf({ hidden, readable, writable, hosts, ports, secrets }: Rules):
         ...writable,
         process.execPath,
         dirname(RUNNER),
-        `${vendor}/vendor`,
         ...own.flatMap((path) => path ?? []),
       ]),
       allowWrite: literally(writable),
@@ -92,7 +93,11 @@ async function commandFor(rules: Rules): Promise<string[]> {
   // The proxy's socket and certificates exist only now.
   SandboxManager.updateConfig(configOf(rules));
   process.on("message", (changed: Rules) => SandboxManager.updateConfig(configOf(changed)));
-  return (await SandboxManager.wrapWithSandboxArgv(`exec ${quoted(process.execPath)} ${quoted(RUNNER)}`)).argv;
+  return (
+    await SandboxManager.wrapWithSandboxArgv(
+      `exec ${quoted(process.execPath)} --max-semi-space-size=2 ${quoted(RUNNER)}`,
+    )
+  ).argv;
 }
 
 function leave(): void {
