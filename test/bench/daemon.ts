@@ -68,7 +68,7 @@ async function secondWorkspace() {
     git(cloud.checkout, "gc", "-q");
     must(await cloud.perform("true"));
     const [ours, plain] = [[], []];
-    for (let index = 2; index < 7; index++) {
+    for (let index = 2; index < 11; index++) {
       execFileSync("sync");
       plain.push(
         await timed(() => git(cloud.folder, "clone", "-q", cloud.checkout, join(cloud.folder, `plain${index}`))),

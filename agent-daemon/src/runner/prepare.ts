@@ -1,5 +1,6 @@
 /** Makes the workspace ready, whatever state it is found in. */
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from "node:fs";
+import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { ensureClone } from "./clones.ts";
 import { environment, run } from "./commands.ts";
@@ -8,11 +9,15 @@ import { BOX, LOGS, type Outcome, OWN_HOME, ok, TEMPORARY, WORK } from "./place.
 import { joinPorts } from "./ports.ts";
 
 const SETUP_TIMEOUT_MS = 30 * 60_000;
+/** Writing files mostly waits, so there are more writers than cores. */
+const MAX_CHECKOUT_WORKERS = 8;
 const GIT_CONFIG = `[user]
 name = Frontdesk
 email = frontdesk@noreply.invalid
 [checkout]
-workers = 0
+workers = ${Math.min(2 * availableParallelism(), MAX_CHECKOUT_WORKERS)}
+[maintenance]
+auto = false
 [pull]
 rebase = false
 [advice]
