@@ -27,6 +27,8 @@ interface Attachment {
   since: number;
   /** Its hello has been answered, so it takes jobs. */
   ready: boolean;
+  /** Its hello has come. */
+  greeted?: boolean;
 }
 
 /** One paired machine: its socket, and the jobs that it owes results for. It hibernates between frames. */
@@ -135,10 +137,11 @@ export class Machine extends DurableObject<Env> {
   }
 
   async #greet(socket: WebSocket, offer: Offer, held: string[]): Promise<void> {
+    socket.serializeAttachment({ ...socket.deserializeAttachment(), greeted: true } satisfies Attachment);
     const { core } = await appOf(this.env);
     const generations = await core("connect", { machine: this.#id, offer, tickets: this.#tickets });
     for (const [ticket, generation] of Object.entries(generations)) this.halt(ticket, generation);
-    socket.serializeAttachment({ since: Date.now(), ready: true } satisfies Attachment);
+    socket.serializeAttachment({ since: Date.now(), ready: true, greeted: true } satisfies Attachment);
     // A half-open socket may have swallowed one, so each is said again until a later job's result shows that it came.
     const halts = this.#sql
       .exec<{ ticket: string }>(
@@ -172,6 +175,7 @@ export class Machine extends DurableObject<Env> {
     this.ctx.storage.kv.put("leftAt", Date.now());
     this.#alarm.ringBy(this.#graceEnd);
     await (await appOf(this.env)).core("disconnect", { machine: this.#id });
+    this.#undoIfBack();
   }
 
   webSocketError(): Promise<void> {
@@ -186,6 +190,13 @@ export class Machine extends DurableObject<Env> {
       return this.#alarm.ringBy(this.#tickets.length > 0 ? Date.now() + SILENCE_MS : Infinity);
     if (this.#graceEnd > Date.now()) return this.#alarm.ringBy(this.#graceEnd);
     await (await appOf(this.env)).core("missed", { machine: this.#id, tickets: this.#tickets });
+    this.#undoIfBack();
+  }
+
+  /** A hello can overtake word that the machine is away. The daemon then says it again. */
+  #undoIfBack(): void {
+    for (const socket of this.#sockets)
+      if (socket.deserializeAttachment().greeted) socket.close(TRY_AGAIN, "Say hello again.");
   }
 
   /** From the Watchdog, in case a close or an alarm was lost. Says whether the daemon is there. */

@@ -43,5 +43,5 @@ export async function prepareMachine(state: string, url: string, api: Api, repo:
 export const startDaemon = (home: string, log: number | "pipe"): ChildProcess =>
   spawn(process.execPath, [DAEMON, "run"], {
     env: { ...process.env, MCP_SERVERS: undefined, FRONTDESK_HOME: home },
-    stdio: ["ignore", log, log],
+    stdio: ["ignore", log, log, "ipc"],
   });

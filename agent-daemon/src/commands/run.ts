@@ -56,7 +56,8 @@ export async function run(args: string[]): Promise<void> {
   };
   become(state);
   process.on("exit", () => workspaces.close());
-  for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, () => process.exit());
+  // `disconnect`: it was started by `npm start`, which is gone.
+  for (const ending of ["SIGINT", "SIGTERM", "SIGHUP", "disconnect"]) process.on(ending, () => process.exit());
   watchFile(POLICY, { interval: POLICY_POLL_MS }, () => {
     try {
       workspaces.policy = readPolicy();
