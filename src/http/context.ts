@@ -1,4 +1,3 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { Context, MiddlewareHandler } from "hono";
 import { HTTPException } from "hono/http-exception";
 import * as z from "zod";
@@ -45,8 +44,3 @@ export const jsonBody = async <T>(c: Context, schema: z.ZodType<T>): Promise<T> 
   checked(schema, await c.req.json().catch(() => fail(400, "The body is not JSON.")));
 
 export const bearerOf = (c: Context): string => c.req.header("authorization")?.match(/^Bearer +(.+)$/i)?.[1] ?? "";
-
-export const sha256 = (text: string): string => createHash("sha256").update(text).digest("hex");
-
-export const sameSecret = (a: string, b: string): boolean =>
-  timingSafeEqual(Buffer.from(sha256(a)), Buffer.from(sha256(b)));

@@ -3,8 +3,9 @@ import { Hono } from "hono";
 import { auth } from "hono/utils/basic-auth";
 import { verifyAccess } from "../channels/verify-access.ts";
 import { Refusal } from "../core/books.ts";
+import { sameSecret } from "../hashes.ts";
 import { Id } from "../protocol/jobs.ts";
-import { type Edge, sameSecret } from "./context.ts";
+import type { Edge } from "./context.ts";
 import { proxyGit } from "./git/proxy.ts";
 
 const reasonOf = (error: unknown): string => {

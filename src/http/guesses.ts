@@ -1,6 +1,7 @@
 /** Slows down whoever guesses a token or a code. Each isolate counts for itself, so that it costs no round trip. */
 import type { Context } from "hono";
-import { type Edge, fail, sameSecret, sha256 } from "./context.ts";
+import { sameSecret, sha256 } from "../hashes.ts";
+import { type Edge, fail } from "./context.ts";
 
 const MAX_GUESSES = 20;
 const WINDOW_MINUTES = 10;

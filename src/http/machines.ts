@@ -3,9 +3,10 @@ import { type Context, Hono } from "hono";
 import type { App } from "../app.ts";
 import { verifyActionsToken } from "../channels/github/oidc.ts";
 import { Refusal } from "../core/books.ts";
+import { sha256 } from "../hashes.ts";
 import { ON_DEMAND_WORKFLOW, type Paired, PairRequest } from "../protocol/frames.ts";
 import { Id } from "../protocol/jobs.ts";
-import { bearerOf, type Edge, fail, jsonBody, limitBody, sha256 } from "./context.ts";
+import { bearerOf, type Edge, fail, jsonBody, limitBody } from "./context.ts";
 
 const MAX_PAIR_BYTES = 16 * 1024;
 

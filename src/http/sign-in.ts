@@ -5,9 +5,10 @@ import { ServiceError } from "../channels/errors.ts";
 import type { SignIn } from "../channels/forge.ts";
 import { Refusal } from "../core/books.ts";
 import { ADMIN_ACCOUNT } from "../core/people.ts";
+import { sameSecret, sha256 } from "../hashes.ts";
 import { log } from "../log.ts";
 import type { SignInProblem } from "./api/shapes.ts";
-import { type Edge, fail, jsonBody, limitBody, sameSecret, sha256 } from "./context.ts";
+import { type Edge, fail, jsonBody, limitBody } from "./context.ts";
 import { beginGuess, isAdminToken } from "./guesses.ts";
 import { beginVisit, cookieOf, endVisit, requireOwnPage, sealed } from "./viewer.ts";
 

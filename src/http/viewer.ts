@@ -6,8 +6,9 @@ import { type Audience, drawsOn } from "../core/audience.ts";
 import { ADMIN_ACCOUNT, roleOf } from "../core/people.ts";
 import type { Person } from "../core/records.ts";
 import { VISIT_DAYS } from "../core/visits.ts";
+import { sha256 } from "../hashes.ts";
 import { visitor } from "../ledger/lists.ts";
-import { bearerOf, type Edge, fail, sha256 } from "./context.ts";
+import { bearerOf, type Edge, fail } from "./context.ts";
 import { isAdminToken } from "./guesses.ts";
 
 export interface Viewer {

@@ -1,10 +1,8 @@
 import * as z from "zod";
 import type { ChannelSettings } from "../channel.ts";
+import { matching, optional } from "../setting.ts";
 
 const REQUIRED = ["DISCORD_APPLICATION_ID", "DISCORD_PUBLIC_KEY", "DISCORD_BOT_TOKEN"] as const;
-
-const optional = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value || undefined, schema.optional());
-const matching = (pattern: RegExp, error: string) => optional(z.string().trim().regex(pattern, error));
 
 export const discordSettings = z
   .object({

@@ -1,7 +1,8 @@
 /** Proves that a webhook is Feishu's, and decrypts it. */
 import { Buffer } from "node:buffer";
-import { createDecipheriv, createHash, timingSafeEqual } from "node:crypto";
+import { createDecipheriv } from "node:crypto";
 import * as z from "zod";
+import { sameSecret, sha256 } from "../../hashes.ts";
 import type { Webhook } from "../channel.ts";
 import { BadWebhook } from "../errors.ts";
 import { parseWebhook } from "../wire.ts";
@@ -30,16 +31,17 @@ const Payload = z.union([Challenge, Event, OldEvent]);
 
 export type Event = z.infer<typeof Event>;
 
-const sha256 = (text: string): Buffer => createHash("sha256").update(text).digest();
-const same = (one: string, other: string): boolean => timingSafeEqual(sha256(one), sha256(other));
-
 /** One error for every cause, or an unsigned caller could learn from it whether the padding was right. */
 const forged = (): BadWebhook => new BadWebhook(401, "The signature or the Verification Token is wrong.");
 
 function decrypt(encryptKey: string, base64: string): string {
   try {
     const bytes = Buffer.from(base64, "base64");
-    const decipher = createDecipheriv("aes-256-cbc", sha256(encryptKey), bytes.subarray(0, IV_BYTES));
+    const decipher = createDecipheriv(
+      "aes-256-cbc",
+      Buffer.from(sha256(encryptKey), "hex"),
+      bytes.subarray(0, IV_BYTES),
+    );
     return Buffer.concat([decipher.update(bytes.subarray(IV_BYTES)), decipher.final()]).toString();
   } catch {
     throw new BadWebhook(400, "The body cannot be decrypted.");
@@ -49,7 +51,7 @@ function decrypt(encryptKey: string, base64: string): string {
 /** The timestamp's age is not judged: retries come for hours, and a replay has a key that the ledger knows. */
 function isSigned(encryptKey: string, { headers, body }: Webhook): boolean {
   const salt = `${headers.get("x-lark-request-timestamp")}${headers.get("x-lark-request-nonce")}`;
-  return same(headers.get("x-lark-signature") ?? "", sha256(salt + encryptKey + body).toString("hex"));
+  return sameSecret(headers.get("x-lark-signature") ?? "", sha256(salt + encryptKey + body));
 }
 
 function signedPayload(encryptKey: string, body: string): z.infer<typeof Payload> {
@@ -69,6 +71,6 @@ function unsignedChallenge(encryptKey: string, body: string): z.infer<typeof Cha
 export function unseal({ encryptKey, verificationToken }: Keys, webhook: Webhook): z.infer<typeof Payload> {
   const read = isSigned(encryptKey, webhook) ? signedPayload : unsignedChallenge;
   const payload = read(encryptKey, webhook.body);
-  if (!same("header" in payload ? payload.header.token : payload.token, verificationToken)) throw forged();
+  if (!sameSecret("header" in payload ? payload.header.token : payload.token, verificationToken)) throw forged();
   return payload;
 }

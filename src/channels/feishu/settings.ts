@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { optional } from "../setting.ts";
 
 export const FEISHU_URL = "https://open.feishu.cn";
 export const LARK_URL = "https://open.larksuite.com";
@@ -11,7 +12,6 @@ export const REQUIRED = [
   "FEISHU_ENCRYPT_KEY",
 ] as const;
 
-const optional = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value || undefined, schema.optional());
 const text = optional(z.string().trim().min(1, "must not be blank"));
 
 export const feishuSettings = z

@@ -1,6 +1,7 @@
 import { createPrivateKey } from "node:crypto";
 import * as z from "zod";
 import type { ChannelSettings } from "../channel.ts";
+import { optional } from "../setting.ts";
 
 /** GitHub issues PKCS#1 and WebCrypto reads only PKCS#8. Pasting may have turned line breaks into `\n` or spaces. */
 export function toPkcs8(pasted: string): string {
@@ -21,7 +22,6 @@ function isKey(pasted: string): boolean {
 
 export const REQUIRED = ["GITHUB_APP_ID", "GITHUB_APP_SLUG", "GITHUB_PRIVATE_KEY", "GITHUB_WEBHOOK_SECRET"] as const;
 
-const optional = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value || undefined, schema.optional());
 const url = optional(z.url({ protocol: /^https?$/, error: "must be an http or https address" }));
 
 /** The two addresses do not switch the channel on: GitHub Actions sets both in every job. */

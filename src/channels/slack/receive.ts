@@ -1,7 +1,8 @@
 /** Webhooks become events here. Their text stays in Slack's markup until the look-up, which knows who we are. */
-import { createHmac, timingSafeEqual } from "node:crypto";
+import { createHmac } from "node:crypto";
 import * as z from "zod";
 import type { Attachment, Incoming } from "../../core/incoming.ts";
+import { sameSecret } from "../../hashes.ts";
 import type { Received, Webhook } from "../channel.ts";
 import { BadWebhook } from "../errors.ts";
 import { parseWebhook } from "../wire.ts";
@@ -46,10 +47,9 @@ function read<T>(shape: z.ZodType<T>, value: unknown): T {
 
 function verify(secret: string, { headers, body }: Webhook): void {
   const timestamp = headers.get("x-slack-request-timestamp");
-  const given = Buffer.from(headers.get("x-slack-signature") ?? "");
-  const right = Buffer.from(`v0=${createHmac("sha256", secret).update(`v0:${timestamp}:${body}`).digest("hex")}`);
-  if (given.length !== right.length || !timingSafeEqual(given, right))
-    throw new BadWebhook(401, "The signature does not match SLACK_SIGNING_SECRET.");
+  const given = headers.get("x-slack-signature") ?? "";
+  const right = `v0=${createHmac("sha256", secret).update(`v0:${timestamp}:${body}`).digest("hex")}`;
+  if (!sameSecret(given, right)) throw new BadWebhook(401, "The signature does not match SLACK_SIGNING_SECRET.");
   const isFresh = Math.abs(Date.now() / 1000 - Number(timestamp)) <= MAX_AGE_SECONDS;
   if (!isFresh) throw new BadWebhook(401, "The signature is too old.");
 }

@@ -1,8 +1,7 @@
 import * as z from "zod";
+import { optional } from "../setting.ts";
 
 const REQUIRED = ["SLACK_BOT_TOKEN", "SLACK_SIGNING_SECRET"] as const;
-
-const optional = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value || undefined, schema.optional());
 
 export const slackSettings = z
   .object({

@@ -1,5 +1,5 @@
-import { createHash, timingSafeEqual } from "node:crypto";
 import type { Incoming } from "../../core/incoming.ts";
+import { sameSecret, sha256 } from "../../hashes.ts";
 import type { Received, Webhook } from "../channel.ts";
 import { BadWebhook } from "../errors.ts";
 import { parseWebhook } from "../wire.ts";
@@ -8,10 +8,8 @@ import { senderOf, sourceOf } from "./names.ts";
 import type { Bot } from "./settings.ts";
 import { type Member, Update } from "./shapes.ts";
 
-const digest = (text: string): Uint8Array => createHash("sha256").update(text).digest();
-
 export async function receive(bot: Bot, { headers, body }: Webhook): Promise<Received> {
-  if (!timingSafeEqual(digest(headers.get("x-telegram-bot-api-secret-token") ?? ""), digest(bot.secret)))
+  if (!sameSecret(headers.get("x-telegram-bot-api-secret-token") ?? "", bot.secret))
     throw new BadWebhook(401, "The secret token is wrong.");
   const update = parseWebhook(Update, body);
   return { events: [update.message ? fromMessage(bot.id, update.message) : fromOther(bot.id, update)] };
@@ -26,7 +24,7 @@ function fromOther(botId: number, update: Update): Incoming {
   const event = {
     ...place,
     // Update ids start again at random after a quiet week, so one alone could be taken for an old update.
-    key: `${place.source}:update:${Buffer.from(digest(JSON.stringify(update))).toString("hex", 0, 16)}`,
+    key: `${place.source}:update:${sha256(JSON.stringify(update)).slice(0, 32)}`,
     thread: place.source,
     sender: senderOf(botId, about ?? {}),
     text: "",

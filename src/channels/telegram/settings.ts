@@ -1,10 +1,8 @@
 import * as z from "zod";
 import type { ChannelSettings } from "../channel.ts";
+import { matching, optional } from "../setting.ts";
 
 const REQUIRED = ["TELEGRAM_BOT_TOKEN", "TELEGRAM_WEBHOOK_SECRET"] as const;
-
-const optional = <T extends z.ZodType>(schema: T) => z.preprocess((value) => value || undefined, schema.optional());
-const matching = (pattern: RegExp, error: string) => optional(z.string().trim().regex(pattern, error));
 
 export const telegramSettings = z
   .object({
